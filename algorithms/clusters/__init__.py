@@ -1,0 +1,1 @@
+"""From the terrain of a density to its islands, continents, sea levels and coasts."""

@@ -1,0 +1,53 @@
+"""How many continents the eigenvalues show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+
+# A gap scores its width times the count to this power, since gaps narrow as counts grow.
+COUNT_POWER = 0.4
+# The best score is trusted if its gap is this many times any other's ...
+CLEAR_LEAD = 1.5
+# ... or if some gap is wide; the choice is then among those that are at least fair.
+WIDE_GAP = 0.5
+FAIR_GAP = 0.4
+# Another count is a close runner-up from this share of the chosen one's score.
+CLOSE_SCORE = 0.8
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """For each count from 0 on, its widest gap over the scales, and the log of that scale."""
+
+    width: Floats
+    log_scale: Floats
+
+    @property
+    def score(self) -> Floats:
+        count = np.arange(len(self.width))
+        return np.where(count >= 2, self.width * count**COUNT_POWER, -1)
+
+    def clear_count(self) -> int | None:
+        """The count with the best score, if the gaps are plain enough to hold in a sample."""
+        best, width = int(self.score.argmax()), self.width[2:]
+        if self.width[best] >= CLEAR_LEAD * np.delete(width, best - 2).max(initial=0):
+            return best
+        if width.max() >= WIDE_GAP:
+            return int(np.where(self.width >= FAIR_GAP, self.score, -1).argmax())
+        return None
+
+    def runner_up(self, count: int) -> int | None:
+        """The best other count, if it scores nearly as well or better."""
+        score = self.score
+        needed, score[count] = CLOSE_SCORE * score[count], -1
+        return int(score.argmax()) if score.max() > needed else None
+
+
+def widest_gaps(eigenvalues: Floats, log_scales: Floats) -> Gaps:
+    """The gaps in a table of eigenvalues that has a row for each scale."""
+    gaps = np.diff(eigenvalues, axis=1, prepend=0)
+    return Gaps(gaps.max(axis=0), log_scales[gaps.argmax(axis=0)])

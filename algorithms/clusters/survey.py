@@ -1,0 +1,101 @@
+"""The method's steps on one terrain: islands, then continents, then shores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask, least_of_each, relabel
+from ..distances.costs import Cost
+from ..progress import Progress
+from .islands import Islands, enough_islands, prominent_islands
+from .joining import Spectrum, join_islands
+from .shores import draw_shores
+from .terrain import Terrain
+from .tides import Tides, measure_tides
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of a terrain; see `find_continents`."""
+
+    sea_level: float | None
+    land_share: float | None
+    count: int | None
+    min_size: int | None
+    cost: Cost
+    laplacian: str
+
+
+@dataclass(frozen=True, repr=False)
+class Survey:
+    """The answer, in the terrain's own numbering."""
+
+    terrain: Terrain
+    islands: Islands | None = None  # None if all is sea
+    continent: Integers = field(default_factory=lambda: np.empty(0, int))  # of each island
+    spectrum: Spectrum | None = None
+    sea_level: float | None = None
+    tides: Tides | None = None
+
+    @property
+    def stable_range(self) -> tuple[float, float] | None:
+        if self.tides is None or self.sea_level is None:
+            return None
+        return self.tides.stable_range(self.sea_level)
+
+    @cached_property
+    def is_sea(self) -> Mask:
+        """For each row. One with no location is neither sea nor land."""
+        site, height = self.terrain.site, self.terrain.height
+        if self.islands is None:
+            return ~np.isnan(height)
+        shore = self.islands.shore[self.islands.of_site[site]]
+        return (site >= 0) & ~(self.islands.is_dry[site] & (height >= shore))
+
+    def row_islands(self, assign_sea: bool) -> Integers:
+        if self.islands is None:
+            return np.full(len(self.terrain.site), -1)
+        island = relabel(self.terrain.site, self.islands.of_site)
+        return island if assign_sea else np.where(self.is_sea, -1, island)
+
+    @cached_property
+    def island_places(self) -> Floats:
+        """The coordinates of each island's summit."""
+        if self.islands is None:
+            return np.empty((0, 2))
+        return self.islands.land.sites.coordinates[self.islands.summit]
+
+    @property
+    def continent_places(self) -> Floats:
+        """The westernmost summit of each continent."""
+        count = self.continent.max(initial=-1) + 1
+        return self.island_places[least_of_each(self.island_places[:, 0], self.continent, count)]
+
+
+def survey_terrain(terrain: Terrain, question: Question, progress: Progress) -> Survey:
+    land, sea_level, tides = terrain.landform, question.sea_level, None
+    progress.reach(0)
+    if land is None:
+        return Survey(terrain, sea_level=sea_level)
+
+    if question.land_share is not None or sea_level is not None:
+        tides = measure_tides(land, question.min_size)
+        if sea_level is None:
+            sea_level = tides.sea_level_for(question.land_share or 0)
+        islands = tides.islands(sea_level)
+    elif question.count in (None, 1):
+        islands = prominent_islands(land, question.min_size)
+    else:
+        islands = enough_islands(land, question.min_size, question.count or 1, progress)
+    if islands is None:
+        return Survey(terrain, sea_level=sea_level, tides=tides)
+
+    continent, spectrum = join_islands(
+        islands, question.count, question.cost, question.laplacian, progress.part(0.3, 0.9)
+    )
+    if tides is None:
+        islands, continent = draw_shores(islands, continent)
+    return Survey(terrain, islands, continent, spectrum, sea_level, tides)

@@ -1,0 +1,1 @@
+"""Distances along paths through the points: what a leg costs, and which legs matter."""

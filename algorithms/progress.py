@@ -1,0 +1,46 @@
+"""How long work reports and is stopped."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+
+class Cancelled(Exception):  # noqa: N818 (not an error)
+    """The caller asked the work to stop."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A stretch of a progress bar. `report` hears the share of the whole work done, 0 to 1."""
+
+    report: Callable[[float], object] = lambda share: None
+    is_cancelled: Callable[[], bool] = lambda: False
+    start: float = 0.0
+    end: float = 1.0
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the caller asked to stop."""
+        if self.is_cancelled():
+            raise Cancelled
+
+    def reach(self, share: float) -> None:
+        """Report that this share of the stretch is done."""
+        self.check()
+        self.report(self._at(share))
+
+    def part(self, start: float, end: float) -> Progress:
+        """The stretch between two shares of this one, for a step of the work."""
+        return Progress(self.report, self.is_cancelled, self._at(start), self._at(end))
+
+    def chunks(self, count: int, size: int) -> Iterator[slice]:
+        """Slices that cover `count` items, with a report before each."""
+        for first in range(0, count, size):
+            self.reach(first / count)
+            yield slice(first, min(first + size, count))
+
+    def _at(self, share: float) -> float:
+        return self.start + share * (self.end - self.start)
+
+
+SILENT = Progress()

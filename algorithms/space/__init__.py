@@ -1,0 +1,1 @@
+"""Where points are: on a plane or a globe, stacked or apart, and beside which others."""

@@ -1,0 +1,112 @@
+"""The ground that points stand on: a plane of any dimension, or a globe.
+
+*Coordinates* are what the caller gave. *Positions* are Cartesian, so that one KD-tree serves
+both grounds: on the globe they are metres from its centre, and a leg is a chord. A ball of
+chord c covers exactly πc² of a sphere, so densities need no correction.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Union
+
+import numpy as np
+from pyproj import Geod
+
+from ..arrays import Floats
+from ..errors import InputError
+
+# A tenth of a millimetre. Reprojection leaves far less noise, so places that tie in one CRS
+# tie in every CRS.
+DEGREE_DECIMALS = 9
+# Squares of anything larger overflow.
+LARGEST_COORDINATE = 1e150
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Flat space, in the coordinates' own units."""
+
+    density_unit: ClassVar[float] = 1.0
+
+    def tidy(self, coordinates: Floats) -> Floats:
+        """Checked coordinates, with one spelling for each place."""
+        if np.abs(coordinates).max(initial=0) > LARGEST_COORDINATE:
+            raise InputError(f"Coordinates must be smaller than {LARGEST_COORDINATE:g}.")
+        return coordinates
+
+    def positions(self, coordinates: Floats) -> Floats:
+        return coordinates
+
+    def coordinates(self, positions: Floats) -> Floats:
+        """The x and y of positions."""
+        return positions[:, :2]
+
+    def lengths(self, start: Floats, end: Floats) -> Floats:
+        """The distance between coordinates, row by row."""
+        return np.linalg.norm(start - end, axis=1)
+
+
+@dataclass(frozen=True)
+class Globe:
+    """An ellipsoid, WGS 84 by default. Coordinates are longitude, latitude and maybe height."""
+
+    semi_major: float = 6378137.0
+    semi_minor: float = 6356752.314245179
+    density_unit: ClassVar[float] = 1000.0
+
+    @property
+    def geod(self) -> Geod:
+        return Geod(a=self.semi_major, b=self.semi_minor)
+
+    def tidy(self, coordinates: Floats) -> Floats:
+        """Checked coordinates, with one spelling for each place."""
+        if coordinates.shape[1] not in (2, 3):
+            raise InputError("Points on the globe need longitude, latitude and at most a height.")
+        tidy = Plane().tidy(coordinates).copy()
+        longitude, latitude = np.round(coordinates[:, :2], DEGREE_DECIMALS).T
+        outside = np.flatnonzero((np.abs(longitude) > 360) | (np.abs(latitude) > 90))
+        if len(outside):
+            raise InputError(
+                f"Longitude {longitude[outside[0]]:.10g}, latitude {latitude[outside[0]]:.10g} "
+                "is not on the globe. The CRS is the likely cause: the coordinates may be metres "
+                "labelled as degrees, or x and y may be swapped."
+            )
+        longitude = np.round((longitude + 180) % 360 - 180, DEGREE_DECIMALS)
+        tidy[:, 0] = np.where(np.abs(latitude) == 90, 0, longitude)
+        tidy[:, 1] = latitude
+        return tidy
+
+    def positions(self, coordinates: Floats) -> Floats:
+        longitude, latitude = np.radians(coordinates[:, :2]).T
+        height = coordinates[:, 2] if coordinates.shape[1] == 3 else 0.0
+        squash = (self.semi_minor / self.semi_major) ** 2
+        sine = np.sin(latitude)
+        normal = self.semi_major / np.sqrt(1 - (1 - squash) * sine**2)
+        from_axis = (normal + height) * np.cos(latitude)
+        x, y = from_axis * np.cos(longitude), from_axis * np.sin(longitude)
+        return np.column_stack([x, y, (normal * squash + height) * sine])
+
+    def coordinates(self, positions: Floats) -> Floats:
+        """Longitude and latitude where the rays from the centre through positions surface."""
+        x, y, z = positions.T
+        squash = (self.semi_minor / self.semi_major) ** 2
+        return np.degrees(
+            np.column_stack([np.arctan2(y, x), np.arctan2(z, squash * np.hypot(x, y))])
+        )
+
+    def lengths(self, start: Floats, end: Floats) -> Floats:
+        """Metres over the ellipsoid between coordinates, row by row, with any climb."""
+        # Lists, because pyproj takes an array of one row for a number.
+        level = self.geod.inv(*start[:, :2].T.tolist(), *end[:, :2].T.tolist())[2]
+        return np.hypot(level, np.linalg.norm(start[:, 2:] - end[:, 2:], axis=1))
+
+
+Ground = Union[Plane, Globe]
+
+
+def choose_ground(geographic: bool | Globe) -> Ground:
+    """The ground that a public call's `geographic` argument stands for."""
+    if isinstance(geographic, Globe):
+        return geographic
+    return Globe() if geographic else Plane()
