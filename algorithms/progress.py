@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 
 class Cancelled(Exception):  # noqa: N818 (not an error)
@@ -32,6 +33,12 @@ class Progress:
     def part(self, start: float, end: float) -> Progress:
         """The stretch between two shares of this one, for a step of the work."""
         return Progress(self.report, self.is_cancelled, self._at(start), self._at(end))
+
+    def shares(self, sizes: Sequence[int]) -> list[Progress]:
+        """A stretch for each of some jobs, in proportion to its size."""
+        ends = [0, *accumulate(sizes)]
+        total = ends[-1] or 1
+        return [self.part(start / total, end / total) for start, end in zip(ends, ends[1:])]
 
     def chunks(self, count: int, size: int) -> Iterator[slice]:
         """Slices that cover `count` items, with a report before each."""

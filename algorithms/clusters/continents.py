@@ -102,9 +102,8 @@ def find_continents(
     else:
         array = as_points(points)
         weight, members = as_weights(weights, len(array)), _group_rows(groups, len(array))
-        surveys, done = [], 0
-        for rows in members:
-            step = progress.part(done / len(array), (done := done + len(rows)) / len(array))
+        surveys = []
+        for rows, step in zip(members, progress.shares([len(rows) for rows in members])):
             terrain = build_terrain(
                 array[rows], weights=weight[rows], progress=step.part(0, 0.8), **settings
             )

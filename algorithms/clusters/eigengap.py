@@ -10,11 +10,11 @@ from ..arrays import Floats
 
 # A gap scores its width times the count to this power, since gaps narrow as counts grow.
 COUNT_POWER = 0.4
-# The best score is trusted if its gap is this many times any other's ...
-CLEAR_LEAD = 1.5
-# ... or if some gap is wide; the choice is then among those that are at least fair.
+# The gaps decide only if one is wide. The choice is then among those that are at least fair,
+# and this share of the widest: narrower ones come and go from sample to sample.
 WIDE_GAP = 0.5
 FAIR_GAP = 0.4
+FAIR_SHARE = 0.55
 # Another count is a close runner-up from this share of the chosen one's score.
 CLOSE_SCORE = 0.8
 
@@ -33,12 +33,9 @@ class Gaps:
 
     def clear_count(self) -> int | None:
         """The count with the best score, if the gaps are plain enough to hold in a sample."""
-        best, width = int(self.score.argmax()), self.width[2:]
-        if self.width[best] >= CLEAR_LEAD * np.delete(width, best - 2).max(initial=0):
-            return best
-        if width.max() >= WIDE_GAP:
-            return int(np.where(self.width >= FAIR_GAP, self.score, -1).argmax())
-        return None
+        widest = self.width[2:].max()
+        is_fair = self.width >= max(FAIR_GAP, FAIR_SHARE * widest)
+        return int(np.where(is_fair, self.score, -1).argmax()) if widest >= WIDE_GAP else None
 
     def runner_up(self, count: int) -> int | None:
         """The best other count, if it scores nearly as well or better."""

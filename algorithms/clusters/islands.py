@@ -96,8 +96,8 @@ def prominent_islands(land: Landform, min_size: int | None) -> Islands | None:
     """An island for each peak that stands out; only one if chance could explain them all."""
     rule = size_rule(land, min_size, max(FEWEST_SITES, np.sqrt(len(land.sites)) / 2))
     relief = measure_relief(land.tree, land.node, land.height, rule)
-    chance = chance_prominence(land, rule) * thinness_factor(land)
-    is_parted = (relief.prominence >= chance).any()
+    chance = chance_prominence(land, rule)
+    is_parted = (relief.prominence >= chance * thinness_factor(land, rule)).any()
     least = min(chance, ISLAND_PROMINENCE * land.density.noise) if is_parted else np.inf
     return _cut(land, rule, relief, relief.prominence >= least, chance)
 
@@ -115,12 +115,12 @@ def enough_islands(
         chance = chance_prominence(land, rule)
         needed = np.sort(relief.prominence[relief.is_fork])[::-1][: count - 1]
         weakest = needed.min(initial=np.inf)
-        merit = len(needed), weakest / chance
+        merit = len(needed), weakest / (chance * thinness_factor(land, rule))
         if best is None or merit > best[0]:
             least = min(weakest, ISLAND_PROMINENCE * land.density.noise)
             best = merit, _cut(land, rule, relief, relief.prominence >= least, chance)
         is_enough = len(needed) == count - 1
-        if min_size is not None or (is_enough and (weakest >= chance or sites <= FEWEST_SITES)):
+        if min_size is not None or (is_enough and (merit[1] >= 1 or sites <= FEWEST_SITES)):
             break
         sites /= 2
     return best[1] if best else None

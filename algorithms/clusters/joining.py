@@ -15,9 +15,8 @@ from .landmarks import Landmarks, place_landmarks
 from .ultrametric import gather_cells
 
 # With no clear gap, continents part at passes that have this share of the greatest prominence,
-# and this share of what chance seldom passes. Deep passes hold from sample to sample.
+# if that is beyond chance. Deep passes hold from sample to sample, where narrow gaps don't.
 DEEP_PASS = 0.25
-BEYOND_CHANCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ def join_islands(
 
     chosen = gaps.clear_count() if count is None else min(count, islands.count)
     prominence = islands.pass_prominence
-    is_deep = prominence >= max(DEEP_PASS * prominence.max(), BEYOND_CHANCE * islands.chance)
-    by_passes = chosen is None and bool(is_deep.any())
+    is_deep = prominence >= DEEP_PASS * prominence.max()
+    by_passes = chosen is None and bool(DEEP_PASS * prominence.max() >= islands.chance)
     chosen = chosen or (int(is_deep.sum()) + 1 if by_passes else int(gaps.score.argmax()))
     log_scale = float(gaps.log_scale[chosen])
     eigenvalues = graph.eigenvalues(log_scale, progress.part(0.8, 0.9))

@@ -15,14 +15,17 @@ from .terrain import Landform
 
 # Standard errors that chance reaches when the smallest island is one neighbourhood, and the
 # power by which that falls for larger ones.
-CHANCE_DEPTH = 3.0
+CHANCE_DEPTH = 2.7
 DEPTH_DECAY = 0.35
-# Along a line any one gap cuts, so chance digs this many times deeper; less with each dimension.
-LINE_FACTOR = 4.3
-LINE_DECAY = 1.5
-# A wide view takes in this many neighbourhoods, from each of so many places.
+# How many times deeper chance digs in a flat plain, in a wide strip, and in a line for each
+# factor of e in its sites: there any one gap cuts.
+PLAIN_FACTOR = 1.25
+STRIP_FACTOR = 1.7
+LINE_FACTOR = 0.62
+# A wide view takes in this many neighbourhoods or smallest islands, from so many places.
 WIDE_VIEW = 6
 VIEWPOINTS = 400
+MOST_SEEN = 3000
 # The spread of the wide views' log radii under which a layer is even, at this many sites or more.
 EVEN_SPREAD = 0.41
 EVEN_SITES = 1000
@@ -34,14 +37,14 @@ def chance_prominence(land: Landform, rule: SizeRule) -> float:
     return CHANCE_DEPTH * neighbourhoods**-DEPTH_DECAY * land.density.noise
 
 
-def thinness_factor(land: Landform) -> float:
+def thinness_factor(land: Landform, rule: SizeRule) -> float:
     """How many times deeper chance digs here: over 1 only for an even spread that is thin.
 
     A wide view of a road grows as a line does, whatever its width, which gives the dimension.
     Where the views differ in size, the layer has real highs and lows and needs no such doubt.
     """
     sites = land.sites
-    wide = min(WIDE_VIEW * land.neighbours.count, len(sites) // 4)
+    wide = min(WIDE_VIEW * max(land.neighbours.count, int(rule.least_sites)), len(sites) // 4, MOST_SEEN)
     near = wide // WIDE_VIEW
     if near < 1:
         return 1.0
@@ -54,4 +57,5 @@ def thinness_factor(land: Landform) -> float:
     low, high = np.quantile(size, [0.1, 0.75])
     if high - low > EVEN_SPREAD * max(1, EVEN_SITES / len(sites)) ** 0.25:
         return 1.0
-    return max(1.0, LINE_FACTOR * dimension**-LINE_DECAY)
+    line = max(STRIP_FACTOR, LINE_FACTOR * np.log(len(sites)))
+    return float(np.interp(dimension, [1, 1.9, 2.1], [line, STRIP_FACTOR, PLAIN_FACTOR]))

@@ -33,7 +33,7 @@ def size_rule(land: Landform, min_size: int | None, default_sites: float) -> Siz
     if min_size is not None:
         return SizeRule(count, min_size)
     size = np.maximum(count, (weight * (count.sum() / weight.sum())).astype(int))
-    return SizeRule(size, int(min(np.ceil(default_sites * np.median(count)), size.sum())))
+    return SizeRule(size, int(min(default_sites * np.median(count), size.sum())))
 
 
 @dataclass(frozen=True)

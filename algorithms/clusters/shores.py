@@ -10,9 +10,9 @@ from ..arrays import Integers, members_of_each, weighted_quantiles
 from .islands import Islands
 
 # The shore lies under a landmass's median level by this many times the rise from there to its
-# top tenth, and by at least this factor of density. Smaller values drown more of the outskirts.
+# top tenth, within these factors of density. Smaller values drown more of the outskirts.
 SHORE_RISES = 4
-SHORE_FACTOR = 3
+SHORE_FACTORS = (3, 50)
 # A flat background spans this many standard errors of height.
 BACKGROUND_DEPTH = 4
 
@@ -42,12 +42,12 @@ def _shore_of(islands: Islands, sites: Integers) -> float:
     # One huge stack must not lift the shore over the town around it.
     size = np.minimum(islands.land.sites.count[sites], islands.rule.least)
     bottom, median, top = weighted_quantiles(level, size, [0.1, 0.5, 0.9])
-    shore = median - max(np.log(SHORE_FACTOR), SHORE_RISES * (top - median))
+    shore = median - np.clip(SHORE_RISES * (top - median), *np.log(SHORE_FACTORS))
 
     # Where a flat background holds many of the points, the median says little about the land.
     depth = BACKGROUND_DEPTH * islands.land.density.noise
-    band = np.digitize(level, bottom + depth * np.arange(3))
-    _, flat, slope, high = np.bincount(band, size, 4)
-    if flat >= 2 * slope and high >= max(islands.rule.least, 0.1 * size.sum()):
+    above = level >= bottom
+    flat, slope, *high = np.bincount(((level[above] - bottom) / depth).astype(int), size[above], 3)
+    if flat >= 2 * slope and max(high) > max(slope, islands.rule.least):
         return max(shore, bottom + depth)
     return shore

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..progress import Progress
 from .islands import Islands, enough_islands, prominent_islands
 from .joining import Spectrum, join_islands
 from .shores import draw_shores
-from .terrain import Terrain
+from .terrain import Landform, Terrain
 from .tides import Tides, measure_tides
 
 
@@ -76,26 +76,40 @@ class Survey:
 
 
 def survey_terrain(terrain: Terrain, question: Question, progress: Progress) -> Survey:
-    land, sea_level, tides = terrain.landform, question.sea_level, None
     progress.reach(0)
-    if land is None:
-        return Survey(terrain, sea_level=sea_level)
+    if terrain.landform is None:
+        return Survey(terrain, sea_level=question.sea_level)
+    if question.sea_level is None and question.land_share is None:
+        return _with_own_shores(terrain, terrain.landform, question, progress)
 
-    if question.land_share is not None or sea_level is not None:
-        tides = measure_tides(land, question.min_size)
-        if sea_level is None:
-            sea_level = tides.sea_level_for(question.land_share or 0)
-        islands = tides.islands(sea_level)
-    elif question.count in (None, 1):
-        islands = prominent_islands(land, question.min_size)
-    else:
-        islands = enough_islands(land, question.min_size, question.count or 1, progress)
-    if islands is None:
-        return Survey(terrain, sea_level=sea_level, tides=tides)
-
-    continent, spectrum = join_islands(
-        islands, question.count, question.cost, question.laplacian, progress.part(0.3, 0.9)
-    )
-    if tides is None:
-        islands, continent = draw_shores(islands, continent)
+    tides = measure_tides(terrain.landform, question.min_size)
+    sea_level = question.sea_level
+    if sea_level is None:
+        sea_level = tides.sea_level_for(question.land_share or 0)
+    islands = tides.islands(sea_level)
+    continent, spectrum = _join(islands, question, progress.part(0.4, 1))
     return Survey(terrain, islands, continent, spectrum, sea_level, tides)
+
+
+def _with_own_shores(
+    terrain: Terrain, land: Landform, question: Question, progress: Progress
+) -> Survey:
+    # Asking for the count that the eigengap chose anyway leaves the map as it was.
+    count = question.count
+    islands = prominent_islands(land, question.min_size)
+    unasked = replace(question, count=1 if count == 1 else None)
+    continent, spectrum = _join(islands, unasked, progress.part(0.1, 0.5 if count else 0.9))
+    if count and count != continent.max(initial=-1) + 1:
+        islands = enough_islands(land, question.min_size, count, progress)
+        continent, spectrum = _join(islands, question, progress.part(0.6, 0.9))
+    if islands is not None:
+        islands, continent = draw_shores(islands, continent)
+    return Survey(terrain, islands, continent, spectrum)
+
+
+def _join(
+    islands: Islands | None, question: Question, progress: Progress
+) -> tuple[Integers, Spectrum | None]:
+    if islands is None:
+        return np.empty(0, int), None
+    return join_islands(islands, question.count, question.cost, question.laplacian, progress)

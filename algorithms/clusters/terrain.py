@@ -23,6 +23,7 @@ from .merge_tree import MergeTree, build_merge_tree
 STACKS = ("all", "once")
 # Neighbours for each factor of e in the number of sites. More give a steadier, blunter terrain.
 NEIGHBOURS_PER_LOG = 1.5
+GREATEST_HEIGHT = 700
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +52,8 @@ class Terrain:
     landform: Landform | None  # None if no row has both a location and a weight
     site: Integers  # of each row: the nearest if it weighs nothing, -1 if there is none
     height: Floats  # of each row; NaN if it has no location
+    weightless: Integers  # the rows that have a location and count for nothing
+    weightless_coordinates: Floats
 
     @property
     def density(self) -> Floats:
@@ -59,7 +62,7 @@ class Terrain:
 
 def as_density(height: Floats) -> Floats:
     """Heights as densities. In hundreds of dimensions they are held to what a float can show."""
-    return np.exp(np.minimum(height, np.log(np.finfo(float).max) - 1))
+    return np.where(height == -np.inf, 0, np.exp(np.clip(height, -GREATEST_HEIGHT, GREATEST_HEIGHT)))
 
 
 def build_terrain(
@@ -84,16 +87,17 @@ def build_terrain(
     rows, ground = as_points(points), choose_ground(geographic)
     sites = gather_sites(rows, as_weights(weights, len(rows)), ground, stacks == "once")
     located = has_location(rows)
+    weightless = np.flatnonzero(located & (sites.of_row < 0))
+    places = ground.tidy(rows[weightless])
     if not len(sites):
-        return Terrain(None, sites.of_row, np.where(located, -np.inf, np.nan))
+        return Terrain(None, sites.of_row, np.where(located, -np.inf, np.nan), weightless, places)
 
     landform = _shape_land(ground, sites, neighbours, progress.part(0.1, 1))
     site = sites.of_row.copy()
     height = np.append(landform.height, np.nan)[site]
-    weightless = np.flatnonzero(located & (site < 0))
     if len(weightless):
-        site[weightless], height[weightless] = _look_up(landform, rows[weightless])
-    return Terrain(landform, site, height)
+        site[weightless], height[weightless] = _look_up(landform, places)
+    return Terrain(landform, site, height, weightless, places)
 
 
 def as_terrain(
@@ -143,7 +147,7 @@ def _shape_land(ground: Ground, sites: Sites, count: int | None, progress: Progr
 
 def _look_up(land: Landform, points: Floats) -> tuple[Integers, Floats]:
     """The nearest site to each point, and the height of the leg to it."""
-    positions = land.ground.positions(land.ground.tidy(points))
+    positions = land.ground.positions(points)
     length, site = search_tree(land.sites.positions).query(positions, workers=-1)
     if land.density.stretch is not None:
         length *= land.density.stretch[site]

@@ -48,6 +48,11 @@ class Tides:
         """The sea levels just over which the islands change, lowest first."""
         return np.union1d(self.births, self.forks)
 
+    @property
+    def lowest_level(self) -> float:
+        """The highest sea level that leaves every point dry."""
+        return float(as_density(self.relief.level).min())
+
     def count_islands(self, sea_levels: Floats) -> Integers:
         born = len(self.births) - np.searchsorted(self.births, sea_levels)
         return born - (len(self.forks) - np.searchsorted(self.forks, sea_levels))

@@ -95,6 +95,14 @@ class Globe:
             np.column_stack([np.arctan2(y, x), np.arctan2(z, squash * np.hypot(x, y))])
         )
 
+    def equal_area(self, coordinates: Floats) -> Floats:
+        """Metres on a cylindrical map that keeps areas."""
+        longitude, latitude = np.radians(coordinates[:, :2]).T
+        eccentricity = max(np.sqrt(1 - (self.semi_minor / self.semi_major) ** 2), 1e-9)
+        sine = np.sin(latitude)
+        band = sine / (1 - (eccentricity * sine) ** 2) + np.arctanh(eccentricity * sine) / eccentricity
+        return self.semi_minor * np.column_stack([longitude, band / 2])
+
     def lengths(self, start: Floats, end: Floats) -> Floats:
         """Metres over the ellipsoid between coordinates, row by row, with any climb."""
         # Lists, because pyproj takes an array of one row for a number.

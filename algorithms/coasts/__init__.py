@@ -1,0 +1,1 @@
+"""Polygons round islands, continents and the branches of the cluster tree."""

@@ -1,0 +1,146 @@
+"""Lines and polygons as a map can draw them: on the globe, curved and split at the map's seam.
+
+A map of the globe spans the 360° that start at its `west` edge.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from shapely.affinity import translate
+from shapely.geometry import LineString, MultiLineString, MultiPolygon, Point, Polygon, box
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import unary_union
+from shapely.validation import make_valid
+
+from ..arrays import Floats, Integers
+from .charts import Chart, GlobeChart
+from .ground import Globe, Ground
+
+# No segment spans more degrees than this, so it looks the same in any projection.
+LONGEST_STEP = 1.0
+# Halvings of a segment that passes close by a pole, where longitude runs fast.
+MOST_HALVINGS = 12
+
+
+def drawn_line(ground: Ground, coordinates: Floats, west: float = -180.0) -> MultiLineString:
+    """The line through two or more places, seen from above."""
+    line = coordinates[:, :2]
+    if not isinstance(ground, Globe):
+        return MultiLineString([LineString(line)])
+    for _ in range(MOST_HALVINGS):
+        if not len(long := _long_steps(line)):
+            break
+        start, end = line[long].T.tolist(), line[long + 1].T.tolist()
+        bearing, _, length = ground.geod.inv(*start, *end)
+        middle = ground.geod.fwd(*start, bearing, [metres / 2 for metres in length])
+        line = np.insert(line, long + 1, np.column_stack(middle[:2]), axis=0)
+
+    line = _unwrapped(line, west)
+    lap = np.floor((line[:, 0] - west) / 360)
+    seams = np.flatnonzero(np.diff(lap))
+    before, after = line[seams], line[seams + 1]
+    share = (west + 360 * np.maximum(lap[seams], lap[seams + 1]) - before[:, 0]) / (after - before)[:, 0]
+    crossing = before + share[:, None] * (after - before)
+    parts = [
+        np.vstack([crossing[max(i - 1, 0) : i], run, crossing[i : i + 1]]) - [360 * turn, 0]
+        for i, (run, turn) in enumerate(zip(np.split(line, seams + 1), lap[np.append(0, seams + 1)]))
+    ]
+    return MultiLineString([LineString(part) for part in parts if np.ptp(part, axis=0).any()] or [LineString(parts[0])])
+
+
+def drawn_area(chart: Chart, polygons: Iterable[list[Floats]], west: float) -> MultiPolygon:
+    """The ground under some polygons on a chart, each given as closed rings, its shell first."""
+    parts = []
+    for rings in polygons:
+        if isinstance(chart, GlobeChart):
+            parts.extend(_globe_polygons(chart, rings, west))
+        else:
+            shell, *holes = map(chart.coordinates, rings)
+            parts.append(Polygon(shell, holes))
+    area = MultiPolygon(parts)
+    # Rounding can make a coast touch itself where points are all but stacked.
+    return area if area.is_valid else MultiPolygon(list(_polygons(_merged(parts))))
+
+
+def ground_area(ground: Ground, area: MultiPolygon) -> float:
+    """In km² on the globe, and otherwise in the coordinates' own units."""
+    if not isinstance(ground, Globe):
+        return float(area.area)
+    total = 0.0
+    for polygon in area.geoms:
+        shell, *holes = (
+            abs(signed_area(ground.equal_area(np.asarray(ring.coords))))
+            for ring in (polygon.exterior, *polygon.interiors)
+        )
+        total += shell - sum(holes)
+    return total / ground.density_unit**2
+
+
+def signed_area(ring: Floats) -> float:
+    """Positive if the closed ring runs anticlockwise."""
+    x, y = (ring - ring[0]).T
+    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
+def _globe_polygons(chart: GlobeChart, rings: list[Floats], west: float) -> Iterator[Polygon]:
+    shell, *holes = lines = [_unwrapped(_ring_on_globe(chart, ring), west) for ring in rings]
+    fits = all(west <= line[:, 0].min() and line[:, 0].max() < west + 360 for line in lines)
+    # A shell that has turned clockwise has both poles inside it.
+    if fits and signed_area(shell) > 0:
+        return iter([Polygon(shell, holes)])
+    land, *lakes = (_inside_ring(chart, line, west) for line in lines)
+    return _polygons(land.difference(unary_union(lakes)) if lakes else land)
+
+
+def _ring_on_globe(chart: GlobeChart, ring: Floats) -> Floats:
+    line = chart.coordinates(ring)
+    for _ in range(MOST_HALVINGS):
+        if not len(long := _long_steps(line)):
+            break
+        ring = np.insert(ring, long + 1, (ring[long] + ring[long + 1]) / 2, axis=0)
+        line = chart.coordinates(ring)
+    return line
+
+
+def _inside_ring(chart: GlobeChart, line: Floats, west: float) -> BaseGeometry:
+    """The side of an unwrapped ring that is away from the chart's blind spot, on one map."""
+    if abs(line[-1, 0] - line[0, 0]) > 180:
+        # It circles a pole. Start at its northmost point, from where the way north is clear.
+        top = line[:-1, 1].argmax()
+        line = _unwrapped(np.vstack([line[top:-1], line[: top + 1]]), west)
+        line = np.vstack([line, [line[-1, 0], 90], [line[0, 0], 90]])
+    side, world = make_valid(Polygon(line)), box(west, -90, west + 360, 90)
+    first, last = np.floor((np.array(side.bounds[::2]) - west) / 360).astype(int)
+    side = _merged(translate(side, -360 * lap).intersection(world) for lap in range(first, last + 1))
+    longitude, latitude = chart.blind_spot
+    holds_spot = side.intersects(Point(wrapped(longitude, west), latitude))
+    return world.difference(side) if holds_spot else side
+
+
+def wrapped(longitude: Floats, west: float) -> Floats:
+    """Longitudes moved by whole turns onto the map."""
+    return longitude - 360 * np.floor((longitude - west) / 360)
+
+
+def _unwrapped(line: Floats, west: float) -> Floats:
+    """The line with no jumps in longitude, starting on the map."""
+    turns = np.cumsum(np.round(np.diff(line[:, 0], prepend=wrapped(line[0, 0], west)) / 360))
+    return np.column_stack([line[:, 0] - 360 * turns, line[:, 1]])
+
+
+def _long_steps(line: Floats) -> Integers:
+    step = np.diff(line, axis=0)
+    return np.flatnonzero(np.abs(wrapped(step[:, 0], -180)) + np.abs(step[:, 1]) > LONGEST_STEP)
+
+
+def _merged(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
+    return unary_union([polygon for shape in shapes for polygon in _polygons(make_valid(shape))])
+
+
+def _polygons(shape: BaseGeometry) -> Iterator[Polygon]:
+    if isinstance(shape, Polygon) and not shape.is_empty:
+        yield shape
+    for part in getattr(shape, "geoms", ()):
+        yield from _polygons(part)
