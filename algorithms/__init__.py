@@ -11,7 +11,7 @@ the array's own units. Bad input raises `InputError`.
 """
 
 from .clusters.continents import Archipelago, find_continents
-from .clusters.measures import find_passes, measure_islands, measure_isolation
+from .clusters.measures import find_passes, measure_continents, measure_islands, measure_isolation
 from .clusters.sea_levels import SeaLevels, find_sea_levels, islands_at
 from .clusters.spectrum import spectral_embedding
 from .clusters.terrain import Terrain, build_terrain
@@ -38,6 +38,7 @@ __all__ = [
     "find_sea_levels",
     "g_distances",
     "islands_at",
+    "measure_continents",
     "measure_islands",
     "measure_isolation",
     "spectral_embedding",

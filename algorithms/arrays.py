@@ -20,6 +20,11 @@ def connected_pieces(count: int, start: Integers, end: Integers) -> Integers:
     return connected_components(links, directed=False)[1]
 
 
+def label_count(label: Integers) -> int:
+    """How many labels there are, if they run from 0."""
+    return int(label.max(initial=-1)) + 1
+
+
 def follow(pointer: Integers) -> Integers:
     """Where each chain of pointers ends. An end points at itself."""
     while not np.array_equal(further := pointer[pointer], pointer):

@@ -19,7 +19,9 @@ def check_whole_number(name: str, value: int | None, least: int = 1) -> None:
 
 def check_number(name: str, value: float | None, least: float, most: float = inf) -> None:
     """Refuse an optional setting that is not a finite number from `least` to `most`."""
-    if value is not None and not (isinstance(value, Real) and isfinite(value) and least <= value <= most):
+    if value is not None and not (
+        isinstance(value, Real) and isfinite(value) and least <= value <= most
+    ):
         span = f"of at least {least:g}" if most == inf else f"from {least:g} to {most:g}"
         raise InputError(f"{name} must be a finite number {span}, not {value}.")
 

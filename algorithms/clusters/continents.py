@@ -91,7 +91,11 @@ def find_continents(
     if not isinstance(cost, Cost):
         raise InputError(f"The cost must be a Cost, such as Cost('power', 4), not {cost!r}.")
     question = Question(sea_level, land_share, count, min_size, cost, laplacian)
-    settings: dict[str, Any] = {"geographic": geographic, "neighbours": neighbours, "stacks": stacks}
+    settings: dict[str, Any] = {
+        "geographic": geographic,
+        "neighbours": neighbours,
+        "stacks": stacks,
+    }
 
     if groups is None:
         terrain = as_terrain(points, weights=weights, progress=progress.part(0, 0.8), **settings)

@@ -33,7 +33,7 @@ class Gaps:
 
     def clear_count(self) -> int | None:
         """The count with the best score, if the gaps are plain enough to hold in a sample."""
-        widest = self.width[2:].max()
+        widest = float(self.width[2:].max())
         is_fair = self.width >= max(FAIR_GAP, FAIR_SHARE * widest)
         return int(np.where(is_fair, self.score, -1).argmax()) if widest >= WIDE_GAP else None
 

@@ -114,7 +114,7 @@ def enough_islands(
         relief = measure_relief(land.tree, land.node, land.height, rule)
         chance = chance_prominence(land, rule)
         needed = np.sort(relief.prominence[relief.is_fork])[::-1][: count - 1]
-        weakest = needed.min(initial=np.inf)
+        weakest = float(needed.min(initial=np.inf))
         merit = len(needed), weakest / (chance * thinness_factor(land, rule))
         if best is None or merit > best[0]:
             least = min(weakest, ISLAND_PROMINENCE * land.density.noise)

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..distances.costs import Cost
 from ..progress import Progress
-from .eigengap import widest_gaps
+from .eigengap import FAIR_GAP, widest_gaps
 from .islands import Islands
 from .landmarks import Landmarks, place_landmarks
 from .ultrametric import gather_cells
@@ -32,6 +32,10 @@ class Spectrum:
     @property
     def eigengap(self) -> float:
         return float(self.eigenvalues[self.count] - self.eigenvalues[self.count - 1])
+
+    @property
+    def is_fair(self) -> bool:
+        return self.eigengap >= FAIR_GAP
 
 
 def join_islands(

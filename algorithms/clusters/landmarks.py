@@ -113,7 +113,9 @@ def _by_longest_leg(islands: Islands, sites: Integers) -> tuple[Integers, Floats
     before = np.maximum(np.searchsorted(rank[sites][by_rank], rank, "right") - 1, 0)
     after = by_rank[np.minimum(before + 1, len(sites) - 1)]
     landmark = by_rank[before]
-    landmark = np.where((place[sites][landmark] != place) & (place[sites][after] == place), after, landmark)
+    landmark = np.where(
+        (place[sites][landmark] != place) & (place[sites][after] == place), after, landmark
+    )
     return landmark, log_lengths(islands, np.minimum(lowest, lowest.T))
 
 

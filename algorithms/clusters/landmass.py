@@ -44,7 +44,9 @@ def thinness_factor(land: Landform, rule: SizeRule) -> float:
     Where the views differ in size, the layer has real highs and lows and needs no such doubt.
     """
     sites = land.sites
-    wide = min(WIDE_VIEW * max(land.neighbours.count, int(rule.least_sites)), len(sites) // 4, MOST_SEEN)
+    wide = min(
+        WIDE_VIEW * max(land.neighbours.count, int(rule.least_sites)), len(sites) // 4, MOST_SEEN
+    )
     near = wide // WIDE_VIEW
     if near < 1:
         return 1.0

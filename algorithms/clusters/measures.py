@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, label_count, least_of_each
 from ..distances.spanning_tree import nearest_other_piece
 from ..progress import SILENT, Progress
 from .continents import Archipelago, Region
@@ -31,6 +31,18 @@ class IslandTable:
     summit: Floats  # (islands, dimension): its densest point
     peak: Floats  # the density there
     prominence: Floats  # the peak less the highest pass towards a higher one
+
+
+@dataclass(frozen=True)
+class ContinentTable:
+    """A row for each continent, in the order of their numbers, from its islands' rows."""
+
+    row: Integers
+    islands: Integers
+    points: Integers
+    weight: Floats
+    share: Floats
+    peak: Floats
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,19 @@ def measure_islands(result: Archipelago) -> IslandTable:
             )
         )
     return _stack(IslandTable, tables, sort_by="island")
+
+
+def measure_continents(islands: IslandTable) -> ContinentTable:
+    continent = islands.continent
+    highest = least_of_each(-islands.peak, continent, label_count(continent))
+    return ContinentTable(
+        row=islands.row[highest],
+        islands=np.bincount(continent),
+        points=np.bincount(continent, islands.points).astype(int),
+        weight=np.bincount(continent, islands.weight).astype(float),
+        share=np.bincount(continent, islands.share).astype(float),
+        peak=islands.peak[highest],
+    )
 
 
 def measure_isolation(result: Archipelago, progress: Progress = SILENT) -> Floats:

@@ -1,10 +1,10 @@
 """How pieces of land merge as the sea falls.
 
-            4             Leaves are basins: a summit and all that climbs to it.
-          /   \\           Every other node is a pass, where two pieces become one.
-         3     \\          Children come before parents, and passes run from high to low.
-        / \\     \\         A site belongs to the node that stands for its piece of land
-       0   1     2        at the moment when it surfaces.
+     4             Leaves are basins: a summit and all that climbs to it.
+   /   \\           Every other node is a pass, where two pieces become one.
+  3     \\          Children come before parents, and passes run from high to low.
+ / \\     \\         A site belongs to the node that stands for its piece of land
+0   1     2        at the moment when it surfaces.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, connected_pieces, follow, relabel
+from ..arrays import Floats, Integers, Mask, connected_pieces, follow, label_count, relabel
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class MergeTree:
         """Spread labels from some basins to the rest (marked -1) over the highest passes."""
         seeded = np.flatnonzero(seed >= 0)
         piece = self.split((self.totals(seeded)[self.children] > 0).all(axis=1))
-        label = np.full(piece.max() + 1, -1)
+        label = np.full(label_count(piece), -1)
         label[piece[seeded]] = seed[seeded]
         return relabel(piece, label)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Integers, members_of_each, weighted_quantiles
+from ..arrays import Integers, label_count, members_of_each, weighted_quantiles
 from .islands import Islands
 
 # The shore lies under a landmass's median level by this many times the rise from there to its
@@ -19,7 +19,7 @@ BACKGROUND_DEPTH = 4
 
 def draw_shores(islands: Islands, continent: Integers) -> tuple[Islands, Integers]:
     """The islands with their shores, less those that drown, and the continent of each."""
-    members = members_of_each(continent[islands.of_site], continent.max() + 1)
+    members = members_of_each(continent[islands.of_site], label_count(continent))
     shore = np.array([_shore_of(islands, sites) for sites in members])[continent]
 
     # A low island that clearly stands apart is a landmass of its own.

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, least_of_each, relabel
+from ..arrays import Floats, Integers, Mask, label_count, least_of_each, relabel
 from ..distances.costs import Cost
 from ..progress import Progress
 from .islands import Islands, enough_islands, prominent_islands
@@ -71,7 +71,7 @@ class Survey:
     @property
     def continent_places(self) -> Floats:
         """The westernmost summit of each continent."""
-        count = self.continent.max(initial=-1) + 1
+        count = label_count(self.continent)
         return self.island_places[least_of_each(self.island_places[:, 0], self.continent, count)]
 
 
@@ -99,7 +99,7 @@ def _with_own_shores(
     islands = prominent_islands(land, question.min_size)
     unasked = replace(question, count=1 if count == 1 else None)
     continent, spectrum = _join(islands, unasked, progress.part(0.1, 0.5 if count else 0.9))
-    if count and count != continent.max(initial=-1) + 1:
+    if count and count != label_count(continent):
         islands = enough_islands(land, question.min_size, count, progress)
         continent, spectrum = _join(islands, question, progress.part(0.6, 0.9))
     if islands is not None:

@@ -62,7 +62,9 @@ class Terrain:
 
 def as_density(height: Floats) -> Floats:
     """Heights as densities. In hundreds of dimensions they are held to what a float can show."""
-    return np.where(height == -np.inf, 0, np.exp(np.clip(height, -GREATEST_HEIGHT, GREATEST_HEIGHT)))
+    return np.where(
+        height == -np.inf, 0, np.exp(np.clip(height, -GREATEST_HEIGHT, GREATEST_HEIGHT))
+    )
 
 
 def build_terrain(

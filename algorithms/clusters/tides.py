@@ -90,7 +90,9 @@ class Tides:
         with np.errstate(divide="ignore"):
             shore = np.full(is_island.sum(), min(level[is_dry].min(), np.log(sea_level)))
         chance = chance_prominence(self.land, self.rule)
-        return Islands(self.land, self.rule, np.where(is_dry, level, -np.inf), of_basin, shore, chance)
+        return Islands(
+            self.land, self.rule, np.where(is_dry, level, -np.inf), of_basin, shore, chance
+        )
 
 
 def measure_tides(land: Landform, min_size: int | None) -> Tides:

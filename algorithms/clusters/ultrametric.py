@@ -57,7 +57,9 @@ class CellTree:
     def eigenvalues(self, log_scale: float, progress: Progress) -> Floats:
         return self._eigenvalues(np.array([log_scale]), FINE_BOUNDS, progress)[0]
 
-    def join(self, log_scale: float, eigenvalues: Floats, count: int, progress: Progress) -> Integers:
+    def join(
+        self, log_scale: float, eigenvalues: Floats, count: int, progress: Progress
+    ) -> Integers:
         """The continent of each island.
 
         Each of the first `count` eigenvalues marks a piece of land. The heaviest island in it
@@ -124,7 +126,9 @@ def gather_cells(islands: Islands) -> CellTree:
     site_length = log_lengths(islands, level)
     band = ((site_length - site_length.min()) / CELL_WIDTH).astype(int)
     bands = band.max() + 1
-    key, cell = np.unique(tree.node_at(islands.of_site[dry], level) * bands + band, return_inverse=True)
+    key, cell = np.unique(
+        tree.node_at(islands.of_site[dry], level) * bands + band, return_inverse=True
+    )
     mass = np.bincount(cell, weight)
     mean_length = np.bincount(cell, weight * site_length) / mass
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from shapely.geometry import MultiPolygon
 
-from ..arrays import Floats, Integers, members_of_each, relabel
+from ..arrays import Floats, Integers, label_count, members_of_each, relabel
 from ..clusters.continents import Archipelago
 from ..clusters.islands import Islands
 from ..clusters.measures import regions_with_land
@@ -66,6 +66,6 @@ def _meshes(
     if coordinates.shape[1] == 2:
         yield build_mesh(land, label, sites, coordinates, progress)
         return
-    for own in members_of_each(relabel(label[sites], number), number.max() + 1):
+    for own in members_of_each(relabel(label[sites], number), label_count(number)):
         if len(own):
             yield build_mesh(land, label, sites[own], coordinates[own], progress.part(1, 1))

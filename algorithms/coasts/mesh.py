@@ -61,7 +61,9 @@ def build_mesh(
     is_border = np.zeros(len(label), bool)
     is_border[near[differs]] = True
     is_corner = is_border[sites] | differs.any(axis=1)
-    is_corner |= (len(sites) <= FEW_SITES) | ((own >= 0) & (np.bincount(own + 1)[own + 1] <= SMALL_ISLAND))
+    is_corner |= (len(sites) <= FEW_SITES) | (
+        (own >= 0) & (np.bincount(own + 1)[own + 1] <= SMALL_ISLAND)
+    )
     progress.reach(0.1)
 
     is_dry = own >= 0

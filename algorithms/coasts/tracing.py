@@ -45,7 +45,7 @@ def trace(mesh: Mesh, smooth: bool) -> dict[int, list[list[Floats]]]:
 
 
 def _crossings(label: Integers, triangles: Integers) -> tuple[Integers, Integers, Integers]:
-    """The dry and other end of each edge that a coast crosses, and its next with land on the left."""
+    """Each crossed edge's dry end and other end, and the edge next with land on the left."""
     here, ahead, behind = (np.roll(triangles, -turn, axis=1).ravel() for turn in range(3))
     leaves = (label[here] >= 0) & (label[here] != label[ahead])
     dry, wet, third = (corner[leaves].astype(np.int64) for corner in (here, ahead, behind))

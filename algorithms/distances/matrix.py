@@ -34,7 +34,7 @@ def g_distances(
     if len(rows) > MOST_POINTS:
         raise InputError(f"The matrix is limited to {MOST_POINTS:,} points, not {len(rows):,}.")
     sites = gather_sites(rows, np.ones(len(rows)), ground, count_once=True)
-    distance = np.zeros((len(sites), len(sites)))
+    distance: Floats = np.zeros((len(sites), len(sites)))
     if len(sites) > 1:
         start, end = np.triu_indices(len(sites), 1)
         lengths = ground.lengths(sites.coordinates[start], sites.coordinates[end])

@@ -15,7 +15,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers, Mask, follow, least_of_each
+from ..arrays import Floats, Integers, Mask, follow, label_count, least_of_each
 from ..progress import Progress
 from ..space.neighbours import Neighbours
 from .boxes import Boxes, box_sites
@@ -74,7 +74,7 @@ def nearest_other_piece(
     no_neighbours = Neighbours(np.empty((len(order), 0), int), np.empty((len(order), 0)))
     forest = _Forest(Legs(positions[order], np.zeros(len(order))), no_neighbours, progress)
     forest.piece = piece[order]
-    exits = _Exits(forest.piece, piece.max() + 1)
+    exits = _Exits(forest.piece, label_count(piece))
     forest.search(exits, np.ones(len(order), bool))
     return order[exits.start], order[exits.end]
 

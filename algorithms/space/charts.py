@@ -25,7 +25,9 @@ class PlaneChart:
 
     def flatten(self, coordinates: Floats) -> tuple[Floats, Floats]:
         """Places on the chart, and the chart's length for a unit of ground at each."""
-        return (coordinates[:, :2] - self.centre) / self.unit, np.full(len(coordinates), 1 / self.unit)
+        return (coordinates[:, :2] - self.centre) / self.unit, np.full(
+            len(coordinates), 1 / self.unit
+        )
 
     def coordinates(self, places: Floats) -> Floats:
         return places * self.unit + self.centre
@@ -65,7 +67,9 @@ def chart_for(ground: Ground, coordinates: Floats) -> Chart:
     seen = _directions(ground, coordinates[evenly_chosen(len(coordinates), AVOIDED_POINTS)])
     # A Fibonacci spiral covers the globe evenly; the antipode of the points suits a small site.
     step = np.arange(BLIND_SPOTS) + 0.5
-    spiral = np.column_stack([step * 137.508 % 360, np.degrees(np.arcsin(2 * step / BLIND_SPOTS - 1))])
+    spiral = np.column_stack(
+        [step * 137.508 % 360, np.degrees(np.arcsin(2 * step / BLIND_SPOTS - 1))]
+    )
     spots = np.vstack([-seen[len(seen) // 2], _directions(ground, spiral)])
     clearance = search_tree(seen).query(spots, eps=0.05)[0]
     centre = -spots[0 if clearance[0] > 1 else clearance.argmax()]

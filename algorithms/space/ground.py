@@ -100,7 +100,9 @@ class Globe:
         longitude, latitude = np.radians(coordinates[:, :2]).T
         eccentricity = max(np.sqrt(1 - (self.semi_minor / self.semi_major) ** 2), 1e-9)
         sine = np.sin(latitude)
-        band = sine / (1 - (eccentricity * sine) ** 2) + np.arctanh(eccentricity * sine) / eccentricity
+        band = (
+            sine / (1 - (eccentricity * sine) ** 2) + np.arctanh(eccentricity * sine) / eccentricity
+        )
         return self.semi_minor * np.column_stack([longitude, band / 2])
 
     def lengths(self, start: Floats, end: Floats) -> Floats:

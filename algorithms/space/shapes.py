@@ -24,6 +24,11 @@ LONGEST_STEP = 1.0
 MOST_HALVINGS = 12
 
 
+def drawn_point(ground: Ground, coordinates: Floats, west: float = -180.0) -> Point:
+    x, y = coordinates[:2]
+    return Point(wrapped(x, west) if isinstance(ground, Globe) else x, y)
+
+
 def drawn_line(ground: Ground, coordinates: Floats, west: float = -180.0) -> MultiLineString:
     """The line through two or more places, seen from above."""
     line = coordinates[:, :2]
@@ -34,25 +39,31 @@ def drawn_line(ground: Ground, coordinates: Floats, west: float = -180.0) -> Mul
             break
         start, end = line[long].T.tolist(), line[long + 1].T.tolist()
         bearing, _, length = ground.geod.inv(*start, *end)
-        middle = ground.geod.fwd(*start, bearing, [metres / 2 for metres in length])
+        middle = ground.geod.fwd(start[0], start[1], bearing, [metres / 2 for metres in length])
         line = np.insert(line, long + 1, np.column_stack(middle[:2]), axis=0)
 
     line = _unwrapped(line, west)
     lap = np.floor((line[:, 0] - west) / 360)
     seams = np.flatnonzero(np.diff(lap))
     before, after = line[seams], line[seams + 1]
-    share = (west + 360 * np.maximum(lap[seams], lap[seams + 1]) - before[:, 0]) / (after - before)[:, 0]
+    share = (west + 360 * np.maximum(lap[seams], lap[seams + 1]) - before[:, 0]) / (after - before)[
+        :, 0
+    ]
     crossing = before + share[:, None] * (after - before)
     parts = [
         np.vstack([crossing[max(i - 1, 0) : i], run, crossing[i : i + 1]]) - [360 * turn, 0]
-        for i, (run, turn) in enumerate(zip(np.split(line, seams + 1), lap[np.append(0, seams + 1)]))
+        for i, (run, turn) in enumerate(
+            zip(np.split(line, seams + 1), lap[np.append(0, seams + 1)])
+        )
     ]
-    return MultiLineString([LineString(part) for part in parts if np.ptp(part, axis=0).any()] or [LineString(parts[0])])
+    return MultiLineString(
+        [LineString(part) for part in parts if np.ptp(part, axis=0).any()] or [LineString(parts[0])]
+    )
 
 
 def drawn_area(chart: Chart, polygons: Iterable[list[Floats]], west: float) -> MultiPolygon:
     """The ground under some polygons on a chart, each given as closed rings, its shell first."""
-    parts = []
+    parts: list[Polygon] = []
     for rings in polygons:
         if isinstance(chart, GlobeChart):
             parts.extend(_globe_polygons(chart, rings, west))
@@ -113,7 +124,9 @@ def _inside_ring(chart: GlobeChart, line: Floats, west: float) -> BaseGeometry:
         line = np.vstack([line, [line[-1, 0], 90], [line[0, 0], 90]])
     side, world = make_valid(Polygon(line)), box(west, -90, west + 360, 90)
     first, last = np.floor((np.array(side.bounds[::2]) - west) / 360).astype(int)
-    side = _merged(translate(side, -360 * lap).intersection(world) for lap in range(first, last + 1))
+    side = _merged(
+        translate(side, -360 * lap).intersection(world) for lap in range(first, last + 1)
+    )
     longitude, latitude = chart.blind_spot
     holds_spot = side.intersects(Point(wrapped(longitude, west), latitude))
     return world.difference(side) if holds_spot else side

@@ -1,0 +1,1 @@
+"""Everything that touches QGIS. The mathematics is in `algorithms`."""

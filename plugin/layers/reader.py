@@ -1,0 +1,171 @@
+"""From a layer, as the user sees it, to arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import islice
+from math import nan
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    NULL,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsGeometry,
+    QgsPoint,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsWkbTypes,
+)
+
+from ...algorithms import Progress
+from ...algorithms.arrays import Floats, Integers
+from ..job import Job
+from .frame import Frame
+
+BATCH = 10_000
+NOWHERE = (nan, nan, nan)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A field and a value for each row."""
+
+    field: QgsField
+    values: list[Any]
+
+    def at(self, rows: Integers) -> Column:
+        return Column(self.field, [self.values[row] for row in rows.tolist()])
+
+
+@dataclass(frozen=True)
+class Points:
+    """A layer's features and their places. It is read once, so rows and results can't slip."""
+
+    source: QgsProcessingFeatureSource
+    features: list[QgsFeature]
+    frame: Frame
+    coordinates: Floats  # the engine's; NaN for a feature with no location
+    weights: Floats | None
+    group: Column | None
+
+    @property
+    def groups(self) -> Integers | None:
+        """A number for each feature's group that doesn't depend on the order of the rows."""
+        if self.group is None:
+            return None
+        names = ["" if _is_null(value) else repr(value) for value in self.group.values]
+        number = {name: rank for rank, name in enumerate(sorted(set(names)))}
+        return np.array([number[name] for name in names], int)
+
+
+def read_points(job: Job, progress: Progress) -> Points:
+    """The layer INPUT, with the heights, weights and groups that the tool's parameters name."""
+    source = job.tool.parameterAsSource(job.parameters, "INPUT", job.context)
+    if source is None:
+        raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, "INPUT"))
+    features, places = _read_features(source, progress)
+
+    if heights := _column(job, "Z_FIELD", source, features):
+        places[:, 2] = _numbers(heights)
+    elif not job.flag("USE_Z"):
+        places = places[:, :2]
+    elif features and not QgsWkbTypes.hasZ(source.wkbType()) and np.isnan(places[:, 2]).all():
+        raise QgsProcessingException(
+            "'Use Z values' is set, but the layer has none. Unset it, or choose a height field."
+        )
+    if missing := int((~np.isfinite(places).all(axis=1)).sum()):
+        lack = "location or height" if places.shape[1] == 3 else "location"
+        job.feedback.pushWarning(f"Features with no {lack}, whose results are NULL: {missing:,}.")
+
+    weight = _column(job, "WEIGHT", source, features)
+    frame = Frame(source.sourceCrs(), float(np.nan_to_num(places[:, 0]).max(initial=0)))
+    return Points(
+        source,
+        features,
+        frame,
+        frame.to_engine(places),
+        _weights(weight, features) if weight else None,
+        _column(job, "GROUP", source, features),
+    )
+
+
+def _read_features(
+    source: QgsProcessingFeatureSource, progress: Progress
+) -> tuple[list[QgsFeature], Floats]:
+    if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
+        raise QgsProcessingException(
+            f"The layer {source.sourceName()} is a table with no geometry. Load it with its x and "
+            "y fields named, or run 'Create points layer from table' first."
+        )
+    flag = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+    pending = source.getFeatures(QgsFeatureRequest(), flag)
+    expected, wraps = source.featureCount(), source.sourceCrs().isGeographic()
+    features: list[QgsFeature] = []
+    places = [np.empty((0, 3))]
+    while batch := list(islice(pending, BATCH)):
+        progress.reach(len(features) / max(expected, len(features) + BATCH))
+        features += batch
+        places.append(np.array([_place(feature.geometry(), wraps) for feature in batch]))
+    return features, np.vstack(places)
+
+
+def _place(geometry: QgsGeometry, wraps: bool) -> tuple[float, float, float]:
+    shape = geometry.constGet()
+    if isinstance(shape, QgsPoint):
+        return shape.x(), shape.y(), shape.z()
+    if geometry.isEmpty():
+        return NOWHERE
+    is_split = wraps and geometry.isMultipart() and geometry.boundingBox().width() > 180
+    centre = (_rejoined(geometry) if is_split else geometry).centroid()
+    # GEOS has no centroid for a shape that is too broken to build, such as a line of one vertex.
+    middle = geometry.boundingBox().center() if centre.isEmpty() else centre.asPoint()
+    height = fmean(vertex.z() for vertex in geometry.vertices()) if shape.is3D() else nan
+    return middle.x() - (360 if is_split and middle.x() > 180 else 0), middle.y(), height
+
+
+def _rejoined(geometry: QgsGeometry) -> QgsGeometry:
+    """A shape that was split at 180°, in one piece again, if that makes it narrower."""
+    parts = geometry.asGeometryCollection()
+    for part in parts:
+        if part.boundingBox().center().x() < 0:
+            part.translate(360, 0)
+    whole = QgsGeometry.collectGeometry(parts)
+    return whole if whole.boundingBox().width() < geometry.boundingBox().width() else geometry
+
+
+def _column(
+    job: Job, parameter: str, source: QgsProcessingFeatureSource, features: list[QgsFeature]
+) -> Column | None:
+    if not (name := job.text(parameter)):
+        return None
+    index = source.fields().lookupField(name)
+    if index < 0:
+        raise QgsProcessingException(f"{parameter}: {source.sourceName()} has no field '{name}'.")
+    return Column(source.fields()[index], [feature.attribute(index) for feature in features])
+
+
+def _numbers(column: Column) -> Floats:
+    if not column.field.isNumeric():
+        raise QgsProcessingException(
+            f"The field '{column.field.name()}' does not hold numbers. Convert it first, for "
+            "example with 'Refactor fields'."
+        )
+    return np.array([nan if _is_null(value) else value for value in column.values], float)
+
+
+def _weights(column: Column, features: list[QgsFeature]) -> Floats:
+    weights = _numbers(column)
+    for row in np.flatnonzero((weights < 0) | np.isinf(weights))[:1]:
+        raise QgsProcessingException(
+            f"A weight can't be negative or infinite, but the field '{column.field.name()}' is "
+            f"{weights[row]:g} in feature {features[row].id()}."
+        )
+    return weights
+
+
+def _is_null(value: object) -> bool:
+    return value is None or (isinstance(value, type(NULL)) and value == NULL)

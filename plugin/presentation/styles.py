@@ -1,0 +1,170 @@
+"""How output layers look when they load."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsClassificationQuantile,
+    QgsExpression,
+    QgsFeatureRenderer,
+    QgsFeatureRequest,
+    QgsFillSymbol,
+    QgsGradientColorRamp,
+    QgsGraduatedSymbolRenderer,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRendererCategory,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtGui import QColor
+
+from ..job import Job
+
+# A style makes a renderer, given the layer and the names that the new fields have in it.
+Style = Callable[[QgsVectorLayer, Mapping[str, str]], QgsFeatureRenderer]
+
+SEA = QColor("#c3d3df")
+# Each continent's hue is a golden angle on from the last, so early ones are far apart.
+FIRST_HUE, HUE_STEP = 18, 137.508
+# An island's shade: a turn of its continent's hue in degrees, and a lightness.
+SHADES = ((0, 0.46), (16, 0.66), (-10, 0.27), (-20, 0.62), (22, 0.36), (2, 0.78), (-24, 0.42))
+
+
+def colour(continent: int, shade: int = 0) -> QColor:
+    turn, lightness = SHADES[shade % len(SHADES)]
+    return QColor.fromHslF((FIRST_HUE + HUE_STEP * continent + turn) % 360 / 360, 0.68, lightness)
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Styles that give an island the same colour in every layer."""
+
+    continent: list[int]  # of each island
+    shade: list[int]
+
+    def islands_in_sea(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+        size = 2.0 if layer.featureCount() < 3000 else 1.1
+        sea = QgsRendererCategory(None, plain_symbol(layer, SEA, 0.6 * size), "Sea")
+        renderer = self._by_island(
+            names, lambda tint: _raised(plain_symbol(layer, tint, size)), sea
+        )
+        renderer.setUsingSymbolLevels(True)
+        return renderer
+
+    def coasts(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+        return self._by_island(names, lambda tint: _fill(tint, 110, 0.2))
+
+    def peaks(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+        look = {"name": "triangle", "size": "3", "outline_color": "#202020"}
+        return self._by_island(
+            names, lambda tint: QgsMarkerSymbol.createSimple({**look, "color": tint.name()})
+        )
+
+    def outlines(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+        categories = [
+            QgsRendererCategory(n + 1, _fill(colour(n), 30, 0.5), f"Continent {n + 1}")
+            for n in sorted(set(self.continent))
+        ]
+        return QgsCategorizedSymbolRenderer(names["CONTINENT"], categories)
+
+    def _by_island(
+        self,
+        names: Mapping[str, str],
+        symbol: Callable[[QColor], QgsSymbol],
+        *more: QgsRendererCategory,
+    ) -> QgsFeatureRenderer:
+        categories = [
+            QgsRendererCategory(
+                island + 1,
+                symbol(colour(continent, self.shade[island])),
+                f"Continent {continent + 1}, island {island + 1}",
+            )
+            for island, continent in sorted(enumerate(self.continent), key=lambda pair: pair[1])
+        ]
+        return QgsCategorizedSymbolRenderer(names["ISLAND"], [*categories, *more])
+
+
+def passes(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    return QgsSingleSymbolRenderer(plain_symbol(layer, QColor("#202020"), 1.6))
+
+
+def cluster_tree(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    """Low ground green and high ground brown, with each branch drawn over its parent."""
+    renderer = QgsGraduatedSymbolRenderer(names["LEVEL_MIN"])
+    renderer.setSourceSymbol(_fill(QColor("#8a8a7a"), 255, 0.1))
+    renderer.setSourceColorRamp(QgsGradientColorRamp(QColor("#e4f0d5"), QColor("#8c4a1c")))
+    method = QgsClassificationQuantile()
+    method.setLabelPrecision(8)
+    method.setLabelTrimTrailingZeroes(True)
+    renderer.setClassificationMethod(method)
+    renderer.updateClasses(layer, 7)
+    by_node = QgsFeatureRequest.OrderByClause(QgsExpression.quotedColumnRef(names["NODE"]))
+    renderer.setOrderBy(QgsFeatureRequest.OrderBy([by_node]))
+    renderer.setOrderByEnabled(True)
+    return renderer
+
+
+def plain_symbol(layer: QgsVectorLayer, tint: QColor, size: float) -> QgsSymbol:
+    """A dot of this size in millimetres, or a line or fill to match, as the layer needs."""
+    if layer.geometryType() == QgsWkbTypes.GeometryType.PolygonGeometry:
+        return _fill(tint, 255, 0.1)
+    if layer.geometryType() == QgsWkbTypes.GeometryType.LineGeometry:
+        look = {
+            "color": tint.name(),
+            "width": str(size / 3),
+            "capstyle": "round",
+            "joinstyle": "round",
+        }
+        return QgsLineSymbol.createSimple(look)
+    return QgsMarkerSymbol.createSimple(
+        {"color": tint.name(), "size": str(size), "outline_style": "no"}
+    )
+
+
+def _fill(tint: QColor, opacity: int, outline: float) -> QgsSymbol:
+    inside = f"{tint.red()},{tint.green()},{tint.blue()},{opacity}"
+    look = {"outline_color": tint.darker(130).name(), "outline_width": str(outline)}
+    return QgsFillSymbol.createSimple({**look, "color": inside, "joinstyle": "round"})
+
+
+def _raised(symbol: QgsSymbol) -> QgsSymbol:
+    symbol.symbolLayer(0).setRenderingPass(1)
+    return symbol
+
+
+class _Styler(QgsProcessingLayerPostProcessorInterface):
+    def __init__(self, style: Style, new_fields: Sequence[str]) -> None:
+        super().__init__()
+        self.style, self.new_fields = style, new_fields
+
+    def postProcessLayer(
+        self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        if layer.isSpatial() and len(layer.fields()) >= len(self.new_fields):
+            # A clash or a format may have renamed the new fields, but they are still the last.
+            written = layer.fields().names()[-len(self.new_fields) :]
+            names = dict(reversed(list(zip(self.new_fields, written))))
+            layer.setRenderer(self.style(layer, names))
+            layer.triggerRepaint()
+
+
+# QGIS keeps no Python reference to a post-processor, and calls it after the tool is gone.
+_stylers: list[_Styler] = []
+
+
+def style_on_load(job: Job, name: str, style: Style, new_fields: Sequence[str]) -> None:
+    """Have an output styled, if it is going to be loaded into a project."""
+    if job.context.willLoadLayerOnCompletion(job.results[name]):
+        _stylers[:] = [styler for styler in _stylers if not sip.isdeleted(styler)]
+        _stylers.append(styler := _Styler(style, new_fields))
+        job.context.layerToLoadOnCompletionDetails(job.results[name]).setPostProcessor(styler)

@@ -1,0 +1,106 @@
+"""What was found, in plain sentences for the log and the report."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...algorithms import Archipelago, SeaLevels
+from ..layers.reader import Points
+
+
+def describe_continents(result: Archipelago, points: Points, count: int | None = None) -> list[str]:
+    """`count` is the number of continents that was asked for."""
+    density = result.density[~np.isnan(result.density)]
+    if not len(density):
+        return ["No feature has a location, so there are no islands."]
+    groups = "" if points.group is None else f", in {counted(len(result.regions), 'group')}"
+    lines = [
+        f"Found {counted(result.island_count, 'island')} in "
+        f"{counted(result.continent_count, 'continent')}{groups}. Sea: {result.is_sea.sum():,} of "
+        f"{counted(len(density), 'point')} ({result.is_sea.sum() / len(density):.0%})."
+    ]
+    if not result.island_count:
+        lines.append(_why_no_islands(result))
+    elif result.stable_range:
+        low, high = map(figure, result.stable_range)
+        lines.append(
+            f"The sea level is {figure(result.sea_level or 0)} {density_unit(points)}. The same "
+            f"islands stand from {low} to {high}."
+        )
+    lines += _evidence(result, count) if points.group is None else _group_evidence(result, count)
+    least, low, median, high, most = map(figure, np.quantile(density, [0, 0.1, 0.5, 0.9, 1]))
+    lines.append(
+        f"Density runs from {least} to {most} {density_unit(points)}. A sea level of {low} drowns "
+        f"a tenth of the points, {median} half, and {high} nine tenths."
+    )
+    return lines
+
+
+def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
+    if not len(levels.sea_level):
+        return "No sea level leaves an island: there are too few points that count."
+    return (
+        f"The most stable sea level is {levels.sea_level[0]:.15g} {density_unit(points)}. "
+        f"It leaves {counted(levels.islands[0], 'island')} and {levels.land_share[0]:.0%} of the "
+        f"{'points' if points.weights is None else 'weight'} dry, and the same islands stand from "
+        f"{figure(levels.stable_min[0])} to {figure(levels.stable_max[0])}."
+    )
+
+
+def density_unit(points: Points) -> str:
+    amount = "points" if points.weights is None else "weight"
+    power = "³" if points.coordinates.shape[1] == 3 else "²"
+    return f"{amount} per {'km' if points.frame.geographic else 'unit'}{power}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, written as one would type them into the dialog."""
+    if value and not 1e-12 <= value < 1e15:
+        return f"{value:.3g}"
+    return np.format_float_positional(value, 3, fractional=False, trim="-")
+
+
+def _why_no_islands(result: Archipelago) -> str:
+    if not any(region.survey.terrain.landform for region in result.regions):
+        return "Every weight is NULL or zero."
+    return (
+        "No piece of land is large enough. Lower the sea level or the fewest features in an island."
+    )
+
+
+def _evidence(result: Archipelago, count: int | None) -> list[str]:
+    survey, lines = result.regions[0].survey, []
+    if count and 0 < result.continent_count < count:
+        lines.append(
+            f"There are fewer islands than the {count:,} continents asked for, "
+            "so each island is a continent."
+        )
+    elif spectrum := survey.spectrum:
+        gap = f"The eigengap is {spectrum.eigengap:.2f}, on a scale from 0 to 1"
+        if not spectrum.is_clear:
+            lines.append(f"{gap}. No gap stood out, so the continents part at the deepest passes.")
+        else:
+            verdict = "are distinct" if spectrum.is_fair else "blend into each other"
+            lines.append(f"{gap}: the continents {verdict}.")
+    elif result.island_count == 1 and survey.tides is None and not count:
+        lines.append("No dip in the density is deeper than chance, so the points are one landmass.")
+    if result.runner_up:
+        lines.append(
+            f"A close runner-up is {result.runner_up:,} continents. "
+            "Set the number of continents to see it."
+        )
+    return lines
+
+
+def _group_evidence(result: Archipelago, count: int | None) -> list[str]:
+    short = sum(len(region.continent_number) < (count or 0) for region in result.regions)
+    if not short:
+        return []
+    return [
+        f"In {counted(short, 'group')} there are fewer than {count:,} islands, "
+        "so each island is a continent."
+    ]

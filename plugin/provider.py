@@ -1,0 +1,49 @@
+"""The plugin, which is a Processing provider and its tools."""
+
+from __future__ import annotations
+
+from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .resources import ICON
+from .tools.continents import ContinentsTool
+from .tools.sea_levels import SeaLevelsTool
+
+TOOLS = (ContinentsTool, SeaLevelsTool)
+
+
+class ArchipelagoProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "archipelago"
+
+    def name(self) -> str:
+        return "Archipelago"
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def svgIconPath(self) -> str:
+        return ICON
+
+    def loadAlgorithms(self) -> None:
+        for tool in TOOLS:
+            self.addAlgorithm(tool())
+
+
+class ArchipelagoPlugin:
+    def __init__(self) -> None:
+        self.provider: ArchipelagoProvider | None = None
+
+    def initProcessing(self) -> None:
+        """`qgis_process` calls only this; the desktop may call it before `initGui` too."""
+        if self.provider is None:
+            self.provider = ArchipelagoProvider()
+            QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        if self.provider is not None:
+            QgsApplication.processingRegistry().removeProvider(self.provider)
+            self.provider = None

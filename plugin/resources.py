@@ -1,0 +1,7 @@
+"""Where the plugin's own files are."""
+
+from pathlib import Path
+
+RESOURCES = Path(__file__).parents[1] / "resources"
+ICON = str(RESOURCES / "icon.svg")
+SAMPLE = RESOURCES / "cities.csv"

@@ -1,0 +1,1 @@
+"""The Processing tools, one to a file: parameters, read, call, write."""
