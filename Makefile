@@ -1,4 +1,5 @@
 RUN := scripts/with-qgis
+ZIP := dist/archipelago.zip
 
 .PHONY: demo test lint zip bench sample
 
@@ -14,8 +15,8 @@ lint:
 	$(RUN) mypy -p archipelago
 
 zip:
-	mkdir -p dist
-	git archive --prefix=archipelago/ --output=dist/archipelago.zip HEAD
+	mkdir -p "$(dir $(ZIP))"
+	git archive --prefix=archipelago/ --output="$(ZIP)" HEAD
 
 # BATTERY and PLACES name folders of outside data; see docs/benchmarks.md.
 bench:

@@ -72,6 +72,7 @@ def draw_map(layers: Sequence[QgsMapLayer], crs: str, path: Path, width: int = 1
     settings.setLayers(list(layers))
     settings.setDestinationCrs(QgsCoordinateReferenceSystem(crs))
     extent = settings.fullExtent()
+    extent.scale(1.03)
     settings.setOutputSize(QSize(width, round(width * min(1, extent.height() / extent.width()))))
     settings.setExtent(extent)
     job = QgsMapRendererSequentialJob(settings)

@@ -78,7 +78,7 @@ def _evidence(
             _table(
                 ["Sea level", "Stable from", "Stable to", "Islands", "Land share"],
                 (
-                    [f"{b:.15g}", figure(low), figure(high), f"{n:,}", f"{dry:.0%}"]
+                    [figure(b, 15), figure(low), figure(high), f"{n:,}", f"{dry:.0%}"]
                     for b, low, high, n, dry in rows
                 ),
             ),

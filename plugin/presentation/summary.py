@@ -40,7 +40,7 @@ def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
     if not len(levels.sea_level):
         return "No sea level leaves an island: there are too few points that count."
     return (
-        f"The most stable sea level is {levels.sea_level[0]:.15g} {density_unit(points)}. "
+        f"The most stable sea level is {figure(levels.sea_level[0], 15)} {density_unit(points)}. "
         f"It leaves {counted(levels.islands[0], 'island')} and {levels.land_share[0]:.0%} of the "
         f"{'points' if points.weights is None else 'weight'} dry, and the same islands stand from "
         f"{figure(levels.stable_min[0])} to {figure(levels.stable_max[0])}."
@@ -57,11 +57,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def figure(value: float) -> str:
-    """Three significant digits, written as one would type them into the dialog."""
+def figure(value: float, digits: int = 3) -> str:
+    """A number as one would type it into the dialog."""
     if value and not 1e-12 <= value < 1e15:
-        return f"{value:.3g}"
-    return np.format_float_positional(value, 3, fractional=False, trim="-")
+        return f"{value:.{digits}g}"
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
 def _why_no_islands(result: Archipelago) -> str:
