@@ -27,8 +27,8 @@ class Progress:
 
     def reach(self, share: float) -> None:
         """Report that this share of the stretch is done."""
-        self.check()
         self.report(self._at(share))
+        self.check()
 
     def part(self, start: float, end: float) -> Progress:
         """The stretch between two shares of this one, for a step of the work."""

@@ -16,7 +16,7 @@ WIDE_GAP = 0.5
 FAIR_GAP = 0.4
 FAIR_SHARE = 0.55
 # Another count is a close runner-up from this share of the chosen one's score.
-CLOSE_SCORE = 0.8
+CLOSE_SCORE = 0.75
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,11 @@ class Gaps:
         return int(np.where(is_fair, self.score, -1).argmax()) if widest >= WIDE_GAP else None
 
     def runner_up(self, count: int) -> int | None:
-        """The best other count, if it scores nearly as well or better."""
+        """The best other count that scores nearly as well, or has a wider gap."""
         score = self.score
-        needed, score[count] = CLOSE_SCORE * score[count], -1
-        return int(score.argmax()) if score.max() > needed else None
+        is_close = (score > CLOSE_SCORE * score[count]) | (self.width > self.width[count])
+        is_close[[0, 1, count]] = False
+        return int(np.where(is_close, score, -1).argmax()) if is_close.any() else None
 
 
 def widest_gaps(eigenvalues: Floats, log_scales: Floats) -> Gaps:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,8 @@ from .merge_tree import MergeTree, build_merge_tree
 from .relief import Relief, SizeRule, measure_relief, size_rule
 from .terrain import Landform
 
-# Standard errors of prominence that make an island. Lower finds more, and more that are chance.
+# Standard errors of prominence from which a pass may part continents. Lower finds more of the
+# shallow borders, and more that are chance.
 ISLAND_PROMINENCE = 1.6
 FEWEST_SITES = 5
 # With a count of continents, the smallest island is at first this share of an average one.
@@ -124,6 +125,16 @@ def enough_islands(
             break
         sites /= 2
     return best[1] if best else None
+
+
+def merge_by_chance(islands: Islands, continent: Integers) -> tuple[Islands, Integers]:
+    """Join a continent's islands that chance could have parted, and give each one's continent."""
+    tree = islands.tree
+    is_border = np.not_equal(*continent[tree.shores].T)
+    merged = tree.split(is_border | (islands.pass_prominence >= islands.chance))
+    first = np.unique(merged, return_index=True)[1]
+    fewer = replace(islands, of_basin=merged[islands.of_basin], shore=islands.shore[first])
+    return fewer, continent[first]
 
 
 def _cut(

@@ -43,6 +43,7 @@ class Relief:
     tree: MergeTree
     birth: Floats  # of each node: where it reaches the least size, if neither child does
     peak: Floats  # of each node: the highest birth at it or under it
+    large_from: Floats  # of each node: the highest sea at which its piece is large enough
     level: Floats  # of each site: the highest sea at which it is dry on a large enough piece
 
     @property
@@ -75,5 +76,7 @@ def measure_relief(tree: MergeTree, node: Integers, height: Floats, rule: SizeRu
     large_from[~is_large] = -np.inf
 
     birth = np.where(is_born, large_from, -np.inf)
-    level = np.minimum(height, large_from[tree.top_of(is_large)][node])
-    return Relief(tree, birth, tree.highest(birth), level)
+    large_from = large_from[tree.top_of(is_large)]
+    return Relief(
+        tree, birth, tree.highest(birth), large_from, np.minimum(height, large_from[node])
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Integers, Mask, label_count, least_of_each, relabel
 from ..distances.costs import Cost
 from ..progress import Progress
-from .islands import Islands, enough_islands, prominent_islands
+from .islands import Islands, enough_islands, merge_by_chance, prominent_islands
 from .joining import Spectrum, join_islands
 from .shores import draw_shores
 from .terrain import Landform, Terrain
@@ -103,7 +103,7 @@ def _with_own_shores(
         islands = enough_islands(land, question.min_size, count, progress)
         continent, spectrum = _join(islands, question, progress.part(0.6, 0.9))
     if islands is not None:
-        islands, continent = draw_shores(islands, continent)
+        islands, continent = draw_shores(*merge_by_chance(islands, continent))
     return Survey(terrain, islands, continent, spectrum)
 
 

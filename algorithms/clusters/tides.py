@@ -6,7 +6,7 @@ raising each doubtful pass a little, once, so one tree answers for all sea level
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,9 +19,10 @@ from .relief import Relief, SizeRule, measure_relief, size_rule
 from .terrain import Landform, as_density
 
 # Standard errors by which a doubtful pass is raised. More joins more of the slivers on a shore.
-DOUBT = 3.0
+DOUBT = 2.0
 # Standard errors of prominence at which no doubt is left, and a pass stays where it is.
-CERTAINTY = 6.0
+CERTAINTY = 4.5
+SPECK_GROWTH = 0.18
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,23 @@ class Tides:
 
 
 def measure_tides(land: Landform, min_size: int | None) -> Tides:
-    """By default the smallest island is one neighbourhood: the least that the terrain resolves."""
-    rule = size_rule(land, min_size, max(1, land.neighbours.count))
+    """By default the smallest island is one neighbourhood: the least that the terrain resolves.
+
+    In a large layer it is up to two, since chance has more places to raise a speck.
+    """
+    neighbourhood = max(1, land.neighbours.count)
+    sites = np.clip(SPECK_GROWTH * np.sqrt(len(land.sites)), neighbourhood, 2 * neighbourhood)
+    rule = size_rule(land, min_size, sites)
     noise = land.density.noise
-    prominence = measure_relief(land.tree, land.node, land.height, rule).prominence
-    doubt = np.clip(CERTAINTY * noise - prominence, 0, DOUBT * noise)
+    plain = measure_relief(land.tree, land.node, land.height, rule)
+    doubt = np.clip(CERTAINTY * noise - plain.prominence, 0, DOUBT * noise)
     tree = build_merge_tree(land.tree.shores, land.tree.pass_height + doubt)
+
+    # Specks may join an island but never add up to one, so islands are born as they were.
+    born = np.flatnonzero(plain.birth > -np.inf)
+    basin = np.append(np.arange(tree.basins), land.tree.shores[:, 0])[born]
+    birth, any_birth = plain.birth[born], SizeRule(np.ones(len(born), int), 1)
+    relief = measure_relief(tree, tree.node_at(basin, birth), birth, any_birth)
     node = tree.node_at(land.basin, land.height)
-    return Tides(land, rule, measure_relief(tree, node, land.height, rule), node)
+    level = np.minimum(land.height, relief.large_from[node])
+    return Tides(land, rule, replace(relief, level=level), node)

@@ -79,6 +79,11 @@ def test_one_landmass_stays_one(shape, width):
     assert sum(run.continent_count == 1 for run in runs) >= 18
 
 
+def test_chance_splits_no_blob_into_islands():
+    runs = [find_continents(blobs([(0, 0), (20, 0)], 300, seed=seed)[0]) for seed in range(20)]
+    assert sum(run.island_count == 2 for run in runs) >= 18
+
+
 def test_two_roads_are_two_continents():
     roads = [one_landmass("road", 800, seed, 0.002) + np.array([0, 0.1 * seed]) for seed in (0, 1)]
     result = find_continents(np.vstack(roads), assign_sea=True)

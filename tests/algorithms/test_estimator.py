@@ -13,8 +13,6 @@ def test_scikit_learn_accepts_it():
 def test_it_gives_the_labels_of_the_function():
     points, weights = towns()[0], np.arange(600) % 3 + 1
     settings = {"geographic": True, "count": 2, "land_share": 0.8}
-    labels = Continents(cost="power", exponent=3, **settings).fit_predict(
-        points, sample_weight=weights
-    )
+    fitted = Continents(cost="power", exponent=3, **settings).fit(points, sample_weight=weights)
     expected = find_continents(points, cost=Cost("power", 3), weights=weights, **settings)
-    np.testing.assert_array_equal(labels, expected.continent)
+    np.testing.assert_array_equal(fitted.labels_, expected.continent)

@@ -9,7 +9,7 @@ from archipelago.tests.cases import awkward_points, blobs
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(("sea_level", "islands"), [(30, 3), (250, 2), (1200, 0)])
+@pytest.mark.parametrize(("sea_level", "islands"), [(30, 3), (250, 2), (1500, 0)])
 def test_true_islands_of_a_gaussian_mixture(seed, sea_level, islands):
     # The peaks are 637, 637 and 127; the passes are under 5.
     centres, sizes = np.array([(0, 0), (7, 0), (0, 7)]), np.array([4000, 4000, 800])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from qgis.core import (
+    Qgis,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProject,
@@ -81,6 +82,7 @@ def test_the_input_is_never_overwritten(tmp_path, name, suffix):
     assert len(list(QgsVectorLayer(str(path)).getFeatures())) == 600
 
 
+@pytest.mark.skipif(Qgis.QGIS_VERSION_INT < 32400, reason="no tool can add to an open file")
 def test_another_table_in_the_input_file_is_allowed(tmp_path):
     path = tmp_path / "towns.gpkg"
     layer = saved(make_layer(PLACES), path)
