@@ -46,7 +46,7 @@ def main(places: Path | None) -> None:
     print_table(
         "Runs of 20 in which one landmass stays one continent",
         ["Shape", "Width", *(f"{size:,} points" for size in SIZES)],
-        ([*shape, *(kept_whole(*shape, size) for size in SIZES)] for shape in SHAPES),
+        ([shape, width, *(kept_whole(shape, width, n) for n in SIZES)] for shape, width in SHAPES),
     )
     print_table(
         "Agreement of 80% samples",

@@ -6,6 +6,7 @@ A map of the globe spans the 360° that start at its `west` edge.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from shapely.affinity import translate
@@ -61,14 +62,27 @@ def drawn_line(ground: Ground, coordinates: Floats, west: float = -180.0) -> Mul
     )
 
 
-def drawn_area(chart: Chart, polygons: Iterable[list[Floats]], west: float) -> MultiPolygon:
+def drawn_area(chart: Chart, polygons: list[list[Floats]], west: float) -> MultiPolygon:
     """The ground under some polygons on a chart, each given as closed rings, its shell first."""
+    rings = [ring for polygon in polygons for ring in polygon]
+    if not rings:
+        return MultiPolygon()
+    # All rings are converted at once. Only those with a long step, or over the seam, need more.
+    vertices, ends = chart.coordinates(np.vstack(rings)), np.cumsum([len(ring) for ring in rings])
+    is_long = np.zeros(len(vertices), bool)
+    if isinstance(chart, GlobeChart):
+        vertices[:, 0] = wrapped(vertices[:, 0], west)
+        is_long[:-1] = np.abs(np.diff(vertices, axis=0)).sum(axis=1) > LONGEST_STEP
+        is_long[ends - 1] = False
+    converted = zip(
+        np.split(vertices, ends), np.logical_or.reduceat(is_long, np.append(0, ends[:-1]))
+    )
     parts: list[Polygon] = []
-    for rings in polygons:
-        if isinstance(chart, GlobeChart):
-            parts.extend(_globe_polygons(chart, rings, west))
+    for polygon in polygons:
+        (shell, *holes), needs_care = zip(*islice(converted, len(polygon)))
+        if isinstance(chart, GlobeChart) and (any(needs_care) or signed_area(shell) < 0):
+            parts.extend(_globe_polygons(chart, polygon, west))
         else:
-            shell, *holes = map(chart.coordinates, rings)
             parts.append(Polygon(shell, holes))
     area = MultiPolygon(parts)
     # Rounding can make a coast touch itself where points are all but stacked.

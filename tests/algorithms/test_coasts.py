@@ -133,7 +133,7 @@ def test_islands_that_share_a_pass_and_a_continent_differ_in_shade():
 
 
 def test_cluster_tree_nests_and_shows_the_islands_of_every_level():
-    points, _ = mixed_clusters(3)
+    points = mixed_clusters(3)[0][::2]
     levels = find_sea_levels(points)
     tree = trace_cluster_tree(levels)
     assert (tree.parent[0], tree.points[0]) == (-1, len(points))
@@ -141,8 +141,8 @@ def test_cluster_tree_nests_and_shows_the_islands_of_every_level():
         assert tree.shapes[child].is_valid
         assert tree.shapes[child].difference(tree.shapes[parent]).area < 1e-9
         assert tree.level_min[child] == tree.level_max[parent]
-        assert share_inside(tree.shapes[child], points[::7]) == pytest.approx(
-            tree.points[child] / len(points), abs=0.02
+        assert share_inside(tree.shapes[child], points) == pytest.approx(
+            tree.points[child] / len(points), abs=1e-9
         )
     for level, islands in zip(levels.sea_level, levels.islands):
         assert ((tree.level_min < level) & (level <= tree.level_max)).sum() == islands
