@@ -54,16 +54,14 @@ def run_and_load(
     context.setProject(project)
     loaded = {name: QgsProcessingOutputLayerDefinition(to, project) for name, to in outputs.items()}
     arguments = {**parameters, **loaded}
-    results = processing.run(
-        tool, arguments, context=context, feedback=feedback, is_child_algorithm=True
-    )
+    processing.run(tool, arguments, context=context, feedback=feedback, is_child_algorithm=True)
     layers = {}
-    for name in outputs:
-        layer = QgsProcessingUtils.mapLayerFromString(results[name], context)
-        if styler := context.layerToLoadOnCompletionDetails(results[name]).postProcessor():
+    for where, details in context.layersToLoadOnCompletion().items():
+        layer = QgsProcessingUtils.mapLayerFromString(where, context)
+        if styler := details.postProcessor():
             styler.postProcessLayer(layer, context, feedback)
-        layers[name] = project.addMapLayer(context.takeResultLayer(layer.id()))
-    return layers
+        layers[details.outputName] = project.addMapLayer(context.takeResultLayer(layer.id()))
+    return {name: layers[name] for name in outputs}
 
 
 def draw_map(layers: Sequence[QgsMapLayer], crs: str, path: Path, width: int = 1800) -> None:

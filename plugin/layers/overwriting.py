@@ -10,7 +10,9 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameters,
+    QgsProperty,
     QgsProviderRegistry,
 )
 
@@ -18,6 +20,7 @@ from ..job import Job
 
 # A file, and the table in it; no table stands for the whole file.
 Place = tuple[Path, str]
+NOT_FILES = ("TEMPORARY_OUTPUT", "memory:", "postgres:", "postgis:")
 
 
 def refuse_overwriting(job: Job) -> None:
@@ -41,12 +44,21 @@ def refuse_overwriting(job: Job) -> None:
 
 def destination(job: Job, name: str) -> Place:
     """Where an output goes. A layer in memory or in a database has a path with no suffix."""
-    target = job.tool.parameterAsOutputLayer(job.parameters, name, job.context)
-    if target.startswith("ogr:"):
+    # Not parameterAsOutputLayer, which would have QGIS load the layer a second time.
+    target = job.parameters.get(name) or ""
+    if isinstance(target, QgsProcessingOutputLayerDefinition):
+        target = target.sink
+    if isinstance(target, QgsProperty):
+        target = target.valueAsString(job.context.expressionContext())[0]
+    target = str(target)
+    if target.startswith("ogr:dbname="):
         uri = QgsDataSourceUri(target[len("ogr:") :])
         return Path(uri.database()), uri.table().lower()
-    is_file = not target.startswith(("memory:", "postgres:", "postgis:"))
-    return Path(target.partition("|")[0] if is_file else ""), ""
+    if not target or target.startswith(NOT_FILES):
+        return Path(), ""
+    path = Path(target.removeprefix("ogr:").partition("|")[0])
+    usual = job.tool.parameterDefinition(name).defaultFileExtension()
+    return path if path.suffix else path.parent / f"{path.name}.{usual}", ""
 
 
 def _layer(job: Job, name: str) -> QgsMapLayer | None:

@@ -79,6 +79,9 @@ def test_the_input_is_never_overwritten(tmp_path, name, suffix):
     for given in (layer, str(path), QgsProcessingFeatureSourceDefinition(layer.id())):
         with pytest.raises(QgsProcessingException, match=f"{name} would overwrite INPUT"):
             run("continents", given, **{name: f"{tmp_path}/./towns.{suffix}"})
+    if (name, suffix) == ("OUTPUT", "gpkg"):
+        with pytest.raises(QgsProcessingException, match="would overwrite INPUT"):
+            run("continents", layer, OUTPUT=str(path.with_suffix("")))
     assert len(list(QgsVectorLayer(str(path)).getFeatures())) == 600
 
 
