@@ -18,8 +18,12 @@ from .clusters.terrain import Terrain, build_terrain
 from .coasts.cluster_tree import trace_cluster_tree
 from .coasts.coasts import trace_coasts
 from .distances.costs import Cost
-from .distances.matrix import g_distances
 from .errors import InputError
+from .paths.geodesics import find_geodesics
+from .paths.neighbourhood import find_graph
+from .paths.paths import find_catchments, find_paths, g_distances
+from .paths.smoothing import smooth_points
+from .paths.surface import Surface
 from .progress import Cancelled, Progress
 from .space.ground import Globe
 
@@ -31,16 +35,22 @@ __all__ = [
     "InputError",
     "Progress",
     "SeaLevels",
+    "Surface",
     "Terrain",
     "build_terrain",
+    "find_catchments",
     "find_continents",
+    "find_geodesics",
+    "find_graph",
     "find_passes",
+    "find_paths",
     "find_sea_levels",
     "g_distances",
     "islands_at",
     "measure_continents",
     "measure_islands",
     "measure_isolation",
+    "smooth_points",
     "spectral_embedding",
     "trace_cluster_tree",
     "trace_coasts",

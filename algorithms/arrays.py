@@ -20,6 +20,11 @@ def connected_pieces(count: int, start: Integers, end: Integers) -> Integers:
     return connected_components(links, directed=False)[1]
 
 
+def norms(vectors: Floats) -> Floats:
+    """The length of each vector along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
 def label_count(label: Integers) -> int:
     """How many labels there are, if they run from 0."""
     return int(label.max(initial=-1)) + 1

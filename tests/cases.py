@@ -3,6 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from archipelago.algorithms import Cost
+
 
 def blobs(centres, sizes, spread=1.0, seed=0):
     """Gaussian blobs, and each point's blob."""
@@ -36,9 +38,26 @@ def awkward_points(draw, most=120, dimensions=(1, 2, 3, 5)):
     return points * draw(st.sampled_from([1, 1000])) + draw(st.sampled_from([0, 4.5e6]))
 
 
-def over_all_paths(cost, combine):
+def over_all_paths(cost, combine, stones=None):
     """Floyd and Warshall's least cost between all pairs, with legs combined by `combine`."""
     best = cost.copy()
-    for via in range(len(best)):
+    for via in range(len(best))[:stones]:
         best = np.minimum(best, combine(best[:, via, None], best[via]))
     return best
+
+
+def costs():
+    scaled = ["exponential", "quadratic", "cosh", "excess", "saturating", "entropy"]
+    return st.one_of(
+        st.just(Cost("longest")),
+        st.builds(Cost, st.just("power"), st.sampled_from([1, 1.05, 1.5, 2, 3, 8, 200])),
+        st.builds(Cost, st.just("power"), st.floats(1, 200)),
+        st.builds(Cost, st.sampled_from(scaled), scale=st.sampled_from([1e-3, 0.3, 50])),
+        st.just(Cost(lambda t: t + t**3)),
+    )
+
+
+def brute_distances(lengths, stones, cost):
+    """g-distances on the complete graph, where only the first `stones` places are stepped on."""
+    combine = np.maximum if cost.is_longest else np.logaddexp
+    return cost.length(over_all_paths(cost.log_cost(lengths), combine, stones))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers, Mask, members_of_each, relabel
-from ..distances.costs import LONGEST_LEG, Cost
+from ..distances.costs import LONGEST_LEG, Cost, check_cost
 from ..errors import InputError, check_choice, check_number, check_whole_number
 from ..progress import SILENT, Progress
 from ..space.ground import Globe
@@ -88,8 +88,7 @@ def find_continents(
     check_choice("laplacian", laplacian, LAPLACIANS)
     if sea_level is not None and land_share is not None:
         raise InputError("Set the sea level or the land share, not both: each decides the other.")
-    if not isinstance(cost, Cost):
-        raise InputError(f"The cost must be a Cost, such as Cost('power', 4), not {cost!r}.")
+    check_cost(cost)
     question = Question(sea_level, land_share, count, min_size, cost, laplacian)
     settings: dict[str, Any] = {
         "geographic": geographic,

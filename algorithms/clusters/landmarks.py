@@ -125,7 +125,8 @@ def _by_sums(
     """Each site's nearest landmark by g-distance, and the landmarks' log distances."""
     land = islands.land
     legs = Legs(land.sites.positions, land.density.core, land.density.stretch)
-    cost = cost.fitted(legs.stretched(*land.legs.T))
+    longest = float(legs.stretched(sites[:, None], sites).max())
+    cost = cost.fitted(lambda: legs.stretched(*land.legs.T), longest)
     start, end = short_legs(land.neighbours, land.legs)
     progress.reach(0.2)
     log_cost = cost.log_cost(legs.stretched(start, end))

@@ -100,7 +100,7 @@ def measure_isolation(result: Archipelago, progress: Progress = SILENT) -> Float
         if islands.count > 1:
             dry, sites = np.flatnonzero(islands.is_dry), islands.land.sites
             start, end = nearest_other_piece(sites.positions[dry], islands.of_site[dry], progress)
-            ends = sites.coordinates[dry[start]], sites.coordinates[dry[end]]
+            ends = sites.positions[dry[start]], sites.positions[dry[end]]
             isolation[region.island_number] = islands.land.ground.lengths(*ends)
     return isolation
 
@@ -119,7 +119,7 @@ def find_passes(result: Archipelago) -> PassTable:
                 island_b=number.max(axis=1),
                 row=np.full(len(legs), region.rows[0]),
                 density=as_density(islands.tree.pass_height),
-                length=islands.land.ground.lengths(start, end),
+                length=islands.land.ground.lengths(*islands.land.sites.positions[legs.T]),
                 start=start,
                 end=end,
             )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, norms
 
 LEAF_SITES = 8
 
@@ -29,18 +29,23 @@ class Boxes:
         """For each box, its sites' values combined by `np.minimum` or `np.maximum`."""
         return _summarise(combine, value, self.first_site)
 
+    def count_sites(self, total: int) -> Integers:
+        """How many sites each box holds. With one site to a leaf, some leaves hold none."""
+        return _summarise(
+            np.add, np.diff(self.first_site, append=total), np.arange(self.first_leaf)
+        )
+
     def gaps(self, first: Integers, second: Integers) -> Floats:
         """The least distance between two boxes, pair by pair."""
         ahead = self.low.take(first, axis=0) - self.high.take(second, axis=0)
         behind = self.low.take(second, axis=0) - self.high.take(first, axis=0)
-        gap = np.maximum(np.maximum(ahead, behind), 0)
-        return np.sqrt(np.einsum("ij,ij->i", gap, gap))
+        return norms(np.maximum(np.maximum(ahead, behind), 0))
 
 
-def box_sites(positions: Floats) -> Boxes:
+def box_sites(positions: Floats, leaf_sites: int = LEAF_SITES) -> Boxes:
     """Boxes made by halving runs. They are valid in any order, and tight in the sites' own."""
     edges = np.array([0, len(positions)])
-    while np.diff(edges).max() > LEAF_SITES:
+    while np.diff(edges).max() > leaf_sites:
         edges = np.sort(np.append(edges, (edges[:-1] + edges[1:]) // 2))
     first = edges[:-1]
     members = np.minimum(first[:, None] + np.arange(np.diff(edges).max()), edges[1:, None] - 1)

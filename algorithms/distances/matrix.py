@@ -1,46 +1,20 @@
-"""g-distances between all pairs of a few thousand points or fewer."""
+"""g-distances between all pairs of a few hundred places, from a matrix of legs."""
 
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import cophenet, leaves_list, linkage
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import floyd_warshall
 from scipy.spatial.distance import squareform
 
 from ..arrays import Floats
-from ..errors import InputError
-from ..progress import SILENT, Progress
-from ..space.ground import Globe, choose_ground
-from ..space.sites import as_points, gather_sites
-from .costs import LONGEST_LEG, Cost
+from ..progress import Progress
+from .costs import Cost
 from .graph import LOG_RANGE
 
-MOST_POINTS = 5000
 # A cost this many factors of e under another is lost in their sum.
 NEGLIGIBLE = 50
-
-
-def g_distances(
-    points: ArrayLike,
-    cost: Cost = LONGEST_LEG,
-    *,
-    geographic: bool | Globe = False,
-    progress: Progress = SILENT,
-) -> Floats:
-    """The exact (n, n) matrix of g⁻¹(least Σ g(leg)); NaN for a point with no location."""
-    rows, ground = as_points(points), choose_ground(geographic)
-    if len(rows) > MOST_POINTS:
-        raise InputError(f"The matrix is limited to {MOST_POINTS:,} points, not {len(rows):,}.")
-    sites = gather_sites(rows, np.ones(len(rows)), ground, count_once=True)
-    distance: Floats = np.zeros((len(sites), len(sites)))
-    if len(sites) > 1:
-        start, end = np.triu_indices(len(sites), 1)
-        lengths = ground.lengths(sites.coordinates[start], sites.coordinates[end])
-        cost = cost.fitted(linkage(lengths, "single")[:, 2])
-        distance = path_distances(squareform(lengths), cost, progress)
-    return np.pad(distance, (0, 1), constant_values=np.nan)[np.ix_(sites.of_row, sites.of_row)]
 
 
 def path_distances(lengths: Floats, cost: Cost, progress: Progress) -> Floats:

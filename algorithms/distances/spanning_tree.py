@@ -15,15 +15,17 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers, Mask, follow, label_count, least_of_each
+from ..arrays import Floats, Integers, Mask, follow, label_count, least_of_each, norms
 from ..progress import Progress
-from ..space.neighbours import Neighbours
+from ..space.neighbours import Neighbours, find_neighbours
 from .boxes import Boxes, box_sites
 
 # Legs that count the same are ordered by length, through a term too small to reorder others.
 TIE_BREAK = 1e-10
 # Pairs of boxes handled at a time; bounds the search's memory.
 BATCH_PAIRS = 8192
+# Any number gives the same tree; this one gives it soonest.
+TREE_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,7 @@ class Legs:
 
     def stretched(self, start: Integers, end: Integers, length: Floats | None = None) -> Floats:
         if length is None:
-            step = self.positions.take(start, axis=0) - self.positions.take(end, axis=0)
-            length = np.sqrt(np.einsum("...i,...i->...", step, step))
+            length = norms(self.positions.take(start, axis=0) - self.positions.take(end, axis=0))
         if self.stretch is None:
             return length
         return length * np.maximum(self.stretch.take(start), self.stretch.take(end))
@@ -64,6 +65,14 @@ def spanning_tree(
         starts.append(start)
         ends.append(end)
     return np.concatenate(starts), np.concatenate(ends)
+
+
+def shortest_tree(positions: Floats, progress: Progress) -> tuple[Integers, Integers]:
+    """The spanning tree of plain lengths."""
+    count = min(TREE_NEIGHBOURS, max(0, len(positions) - 1))
+    neighbours = find_neighbours(positions, count, progress.part(0, 0.5))
+    legs = Legs(positions, np.zeros(len(positions)))
+    return spanning_tree(legs, neighbours, progress.part(0.5, 1))
 
 
 def nearest_other_piece(

@@ -13,7 +13,7 @@ from typing import ClassVar, Union
 import numpy as np
 from pyproj import Geod
 
-from ..arrays import Floats
+from ..arrays import Floats, norms
 from ..errors import InputError
 
 # A tenth of a millimetre. Reprojection leaves far less noise, so places that tie in one CRS
@@ -21,6 +21,8 @@ from ..errors import InputError
 DEGREE_DECIMALS = 9
 # Squares of anything larger overflow.
 LARGEST_COORDINATE = 1e150
+# Under this share of the radius, a series gives an arc from its chord to one part in a million.
+LONG_CHORD = 0.03
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Plane:
         return positions[:, :2]
 
     def lengths(self, start: Floats, end: Floats) -> Floats:
-        """The distance between coordinates, row by row."""
-        return np.linalg.norm(start - end, axis=1)
+        """The distance between positions, row by row."""
+        return norms(start - end)
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,17 @@ class Globe:
         return self.semi_minor * np.column_stack([longitude, band / 2])
 
     def lengths(self, start: Floats, end: Floats) -> Floats:
-        """Metres over the ellipsoid between coordinates, row by row, with any climb."""
-        # Lists, because pyproj takes an array of one row for a number.
-        level = self.geod.inv(*start[:, :2].T.tolist(), *end[:, :2].T.tolist())[2]
-        return np.hypot(level, np.linalg.norm(start[:, 2:] - end[:, 2:], axis=1))
+        """Metres between positions, row by row: the chord, lengthened as the ground curves."""
+        chord = norms(start - end)
+        length = chord * (1 + (chord / self.semi_major) ** 2 / 24)
+        long = np.flatnonzero(chord > LONG_CHORD * self.semi_major)
+        if len(long):
+            ends = self.coordinates(start[long]), self.coordinates(end[long])
+            # Lists, because pyproj takes an array of one row for a number.
+            arc = np.array(self.geod.inv(*ends[0].T.tolist(), *ends[1].T.tolist())[2])
+            level = norms(self.positions(ends[0]) - self.positions(ends[1]))
+            length[long] = chord[long] * np.maximum(1, arc / np.maximum(level, 1))
+        return length
 
 
 Ground = Union[Plane, Globe]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers, Mask
+from ..arrays import Floats, Integers, Mask, least_of_each
 from ..errors import InputError
 from .ground import Ground
 
@@ -28,6 +28,12 @@ class Sites:
 
     def __len__(self) -> int:
         return len(self.count)
+
+    @property
+    def first_row(self) -> Integers:
+        """The first of the caller's rows at each site."""
+        rows = np.flatnonzero(self.of_row >= 0)
+        return rows[least_of_each(np.zeros(len(rows)), self.of_row[rows], len(self))]
 
 
 def as_points(points: ArrayLike) -> Floats:

@@ -1,0 +1,156 @@
+"""Cheapest routes in a directed graph whose legs' costs are given as logs.
+
+In floating point a large cost swallows small ones, and the route among the small legs is then
+arbitrary. Where that happens, the search is done again in whole numbers of any size.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import heappop, heappush
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Floats, Integers, follow, members_of_each
+from ..progress import Progress
+
+# The dearest leg costs e to this, and none less than e to its negative.
+LOG_RANGE = 680
+# A leg under this share of its route's cost is as good as swallowed.
+SWALLOWED = 1e-12
+# Whole-number costs: a wider gap between two, in bits, is closed up; and all fit in this memory.
+WIDEST_GAP = 128
+MOST_BITS = 8e9
+
+
+@dataclass(frozen=True)
+class Routes:
+    """For each target: its route's origin (-1 if it has none), log cost and nodes."""
+
+    origin: Integers
+    log_cost: Floats
+    nodes: list[Integers]  # empty unless asked for
+
+
+@dataclass(frozen=True)
+class Router:
+    """A graph in compressed rows: node i's legs are `first[i]` to `first[i + 1]`."""
+
+    first: Integers
+    end: Integers
+    log_cost: Floats  # inf for a leg that is barred
+
+    def between(
+        self, start: Integers, end: Integers, with_nodes: bool, progress: Progress
+    ) -> Routes:
+        """Routes for pairs of nodes, with one search for each distinct start."""
+        sources, source = np.unique(start, return_inverse=True)
+        origin, log_cost = np.empty(len(start), int), np.empty(len(start))
+        nodes = [start[:0]] * (len(start) if with_nodes else 0)
+        for at, pairs in enumerate(members_of_each(source, len(sources))):
+            step = progress.part(at / len(sources), (at + 1) / len(sources))
+            found = self.from_nearest(sources[at : at + 1], end[pairs], with_nodes, step)
+            origin[pairs], log_cost[pairs] = found.origin, found.log_cost
+            for pair, route in zip(pairs, found.nodes):
+                nodes[pair] = route
+        return Routes(origin, log_cost, nodes)
+
+    def from_nearest(
+        self, sources: Integers, targets: Integers, with_nodes: bool, progress: Progress
+    ) -> Routes:
+        """Each target's route from whichever source is cheapest."""
+        progress.reach(0)
+        graph, unit = self._rounded
+        total, before, origin = dijkstra(graph, True, sources, True, min_only=True)
+        origin, reached = np.maximum(origin[targets], -1), total[targets]
+        nodes = _trace_back(before, targets[origin >= 0], origin >= 0) if with_nodes else []
+        is_too_small = ((reached > 0) & (reached < np.exp(-LOG_RANGE) / SWALLOWED)).any()
+        is_swallowed = any(
+            np.diff(total[route]).min() < SWALLOWED * total[route[-1]]
+            for route in nodes
+            if len(route) > 1
+        )
+        if not (is_too_small or is_swallowed):
+            with np.errstate(divide="ignore"):
+                return Routes(origin, np.log(reached) + unit, nodes)
+
+        before, log_total = self._search_exactly(sources, targets[origin >= 0], progress)
+        root = follow(np.where(before < 0, np.arange(len(before)), before))
+        nodes = _trace_back(before, targets[origin >= 0], origin >= 0) if with_nodes else []
+        return Routes(np.where(origin >= 0, root[targets], -1), log_total[targets], nodes)
+
+    @cached_property
+    def _rounded(self) -> tuple[csr_matrix, float]:
+        """The graph with plain costs, and the log of their unit."""
+        top = float(self.log_cost.max(initial=-np.inf, where=self.log_cost < np.inf))
+        top = top if np.isfinite(top) else 0.0
+        cost = np.subtract(self.log_cost, top, dtype=float)
+        cost += LOG_RANGE
+        np.exp(np.maximum(cost, -LOG_RANGE, out=cost), out=cost)
+        return csr_matrix((cost, self.end, self.first), (len(self.first) - 1,) * 2), top - LOG_RANGE
+
+    @cached_property
+    def _whole(self) -> tuple[Integers, Integers]:
+        """Each leg's cost as digits shifted left. A barred leg has no digits."""
+        is_open = self.log_cost < np.inf
+        bits = np.maximum(self.log_cost[is_open].astype(float), -np.finfo(float).max / 2) / np.log(
+            2
+        )
+        powers, power = np.unique(np.floor(bits), return_inverse=True)
+        closed_up = np.cumsum(np.minimum(np.diff(powers, prepend=powers[0]), WIDEST_GAP))
+        # On a huge graph the range is squeezed too, as a smaller exponent would.
+        squeeze = min(1.0, MOST_BITS / len(self.first) / max(1, closed_up[-1]))
+        fraction, shift = bits - powers[power], closed_up[power] * squeeze
+        carry, fraction = np.divmod(fraction * squeeze + shift % 1, 1)
+        digits, shifts = np.zeros((2, len(is_open)), np.int64)
+        digits[is_open], shifts[is_open] = np.exp2(fraction + 52), np.floor(shift) + carry
+        return digits, shifts
+
+    def _search_exactly(
+        self, sources: Integers, targets: Integers, progress: Progress
+    ) -> tuple[Integers, Floats]:
+        """Dijkstra's search until the targets are reached: each node's last, and its log cost."""
+        (digits, shifts), count = self._whole, len(self.first) - 1
+        before, log_total = np.full(count, -1), np.full(count, np.inf)
+        best, wanted = dict.fromkeys(sources.tolist(), 0), set(targets.tolist())
+        queue = [(0, source, -1, -1) for source in sorted(best)]
+        while wanted:
+            total, node, last, leg = heappop(queue)
+            if total != best[node]:
+                continue
+            progress.check()
+            best[node], before[node] = -1, last
+            log_total[node] = (
+                -np.inf if last < 0 else np.logaddexp(log_total[last], self.log_cost[leg])
+            )
+            wanted.discard(node)
+            low, high = self.first[node : node + 2].tolist()
+            legs = (column[low:high].tolist() for column in (self.end, digits, shifts))
+            for leg, (onward, value, shift) in enumerate(zip(*legs), low):
+                known = best.get(onward)
+                if value and known != -1:
+                    offer = total + (value << shift)
+                    if known is None or offer < known:
+                        best[onward] = offer
+                        heappush(queue, (offer, onward, node, leg))
+        return before, log_total
+
+
+def build_router(count: int, start: Integers, end: Integers, log_cost: Floats) -> Router:
+    """A router over `count` nodes and legs that run one way."""
+    order = csr_matrix((np.arange(len(start)), (start, end)), (count, count))
+    return Router(order.indptr, order.indices, log_cost[order.data])
+
+
+def _trace_back(before: Integers, reached: Integers, is_reached: np.ndarray) -> list[Integers]:
+    """The nodes from the origin to each target; none for one that was not reached."""
+    routes, last = [reached[:0]] * len(is_reached), before.item
+    for place, node in zip(np.flatnonzero(is_reached), reached.tolist()):
+        route = [node]
+        while (node := last(node)) >= 0:
+            route.append(node)
+        routes[place] = np.array(route[::-1])
+    return routes

@@ -1,0 +1,1 @@
+"""Paths through points, and geodesics over their density."""

@@ -1,0 +1,33 @@
+"""Which starts go to which ends."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Integers
+from ..errors import InputError, check_choice
+
+
+def listed_pairs(
+    pairs: str | ArrayLike, starts: int, ends: int, limit: int
+) -> tuple[Integers, Integers] | None:
+    """The rows of each pair's start and end; None if each start goes to its nearest end."""
+    if isinstance(pairs, str):
+        check_choice("pairs", pairs, ("all", "nearest"))
+        check_pair_count(starts * ends if pairs == "all" else starts, limit)
+        return np.divmod(np.arange(starts * ends), max(1, ends)) if pairs == "all" else None
+    rows = np.asarray(pairs) if np.size(pairs) else np.empty((0, 2), int)
+    is_table = rows.ndim == 2 and rows.shape[1] == 2 and rows.dtype.kind in "iu"
+    if not (is_table and ((rows >= 0) & (rows < [starts, ends])).all()):
+        raise InputError("pairs must be 'all', 'nearest', or (start, end) pairs of row numbers.")
+    check_pair_count(len(rows), limit)
+    return rows[:, 0], rows[:, 1]
+
+
+def check_pair_count(count: int, limit: int) -> None:
+    if count > limit:
+        raise InputError(
+            f"There are {count:,} pairs of a start and an end, and the limit is {limit:,}. "
+            "Choose fewer starts or ends, or another pairing."
+        )
