@@ -19,9 +19,10 @@ from .coasts.cluster_tree import trace_cluster_tree
 from .coasts.coasts import trace_coasts
 from .distances.costs import Cost
 from .errors import InputError
+from .paths.all_pairs import g_distances
 from .paths.geodesics import find_geodesics
 from .paths.neighbourhood import find_graph
-from .paths.paths import find_catchments, find_paths, g_distances
+from .paths.paths import find_catchments, find_paths
 from .paths.smoothing import smooth_points
 from .paths.surface import Surface
 from .progress import Cancelled, Progress

@@ -53,6 +53,12 @@ def members_of_each(label: Integers, count: int) -> list[Integers]:
     return np.split(order, np.searchsorted(label[order], np.arange(count + 1)))[1:-1]
 
 
+def runs(rows: Floats, stops: Integers) -> list[Floats]:
+    """Rows cut into runs that end at the stops. It is `np.split`, but quicker for many."""
+    bounds = [0, *stops.tolist()]
+    return [rows[first:stop] for first, stop in zip(bounds, bounds[1:])]
+
+
 def relabel(label: Integers, new: Integers) -> Integers:
     """`new[label]`, with -1 staying -1."""
     return np.append(new, -1)[label]

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate
+from os import cpu_count
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class Cancelled(Exception):  # noqa: N818 (not an error)
@@ -45,6 +50,16 @@ class Progress:
         for first in range(0, count, size):
             self.reach(first / count)
             yield slice(first, min(first + size, count))
+
+    def map_chunks(self, work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+        """The results of some array work on each chunk, done on all cores."""
+        chunks, results = list(SILENT.chunks(count, size)), []
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            # A cancel drops the iterator, which drops the chunks that have not begun.
+            for result in pool.map(work, chunks):
+                results.append(result)
+                self.reach(len(results) / len(chunks))
+        return results
 
     def _at(self, share: float) -> float:
         return self.start + share * (self.end - self.start)

@@ -5,17 +5,18 @@ from __future__ import annotations
 from argparse import ArgumentParser
 from pathlib import Path
 
-from . import accuracy, speed, steadiness, toolbox
+from . import accuracy, paths, speed, steadiness, toolbox
 
 parser = ArgumentParser(description=__doc__)
 parser.add_argument("--battery", type=Path, help="a folder of Gagolewski's clustering data")
 parser.add_argument("--places", type=Path, help="a folder of CSV files with lon and lat")
-parser.add_argument("only", nargs="*", help="accuracy, steadiness, speed or toolbox")
+parser.add_argument("only", nargs="*", help="accuracy, steadiness, speed, paths or toolbox")
 arguments = parser.parse_args()
 parts = {
     "accuracy": lambda: accuracy.main(arguments.battery),
     "steadiness": lambda: steadiness.main(arguments.places),
     "speed": speed.main,
+    "paths": paths.main,
     "toolbox": toolbox.main,
 }
 for name in arguments.only or parts:

@@ -58,6 +58,19 @@ def optional_outputs(layer: str, folder: Path) -> Iterator[list[object]]:
             yield [tool, name, plain, seconds(partial(run, tool, layer, **{name: to}), 5) - plain]
 
 
+def path_tools(layer: str, ends: str) -> Iterator[list[object]]:
+    corners = {"START_POINT": "451000,4401000", "END_POINT": "549000,4499000"}
+    jobs: dict[str, tuple[str, dict[str, object]]] = {
+        "One path": ("path", {**corners}),
+        "Paths, 30 by 30": ("paths", {"START": ends, "END": ends}),
+        "Catchments of 30 hubs": ("catchments", {"HUBS": ends}),
+        "Neighbourhood graph": ("graph", {}),
+        "Geodesics, 30 by 30": ("geodesics", {"START": ends, "END": ends}),
+    }
+    for title, (tool, parameters) in jobs.items():
+        yield [title, seconds(partial(run, f"archipelago:{tool}", layer, **parameters), 2)]
+
+
 def main() -> None:
     with TemporaryDirectory() as name, qgis_session():
         layers = {size: write_layer(Path(name), size) for size in SIZES}
@@ -66,3 +79,5 @@ def main() -> None:
         heads = ["Tool", "Output", "Without it", "It adds"]
         extras = optional_outputs(layers[100_000], Path(name))
         print_table("Optional outputs at 100,000 points, in seconds", heads, extras)
+        rows = path_tools(layers[100_000], write_layer(Path(name), 30))
+        print_table("The path tools at 100,000 points", ["Job", "Seconds"], rows)

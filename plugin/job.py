@@ -47,7 +47,7 @@ class Job:
         return values[self.tool.parameterAsEnum(self.parameters, name, self.context)]
 
     def wants(self, name: str) -> bool:
-        """Whether an optional output was asked for."""
+        """Whether an optional layer or output was given."""
         return bool(self.parameters.get(name))
 
     def say(self, *lines: str) -> None:

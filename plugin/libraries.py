@@ -10,7 +10,7 @@ from importlib import import_module
 
 from qgis.core import QgsProcessingException
 
-ENGINE = ("numpy", "scipy", "shapely", "pyproj", "..algorithms")
+ENGINE = ("numpy", "scipy", "shapely", "pyproj", "osgeo.gdal", "..algorithms")
 REPORT = ("matplotlib", ".presentation.report")
 
 

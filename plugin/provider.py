@@ -6,10 +6,23 @@ from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .resources import ICON
+from .tools.catchments import CatchmentsTool
 from .tools.continents import ContinentsTool
+from .tools.geodesics import GeodesicsTool
+from .tools.graph import GraphTool
+from .tools.path import PathTool
+from .tools.paths import PathsTool
 from .tools.sea_levels import SeaLevelsTool
 
-TOOLS = (ContinentsTool, SeaLevelsTool)
+TOOLS = (
+    ContinentsTool,
+    SeaLevelsTool,
+    PathTool,
+    PathsTool,
+    CatchmentsTool,
+    GraphTool,
+    GeodesicsTool,
+)
 
 
 class ArchipelagoProvider(QgsProcessingProvider):

@@ -1,16 +1,18 @@
-"""Finds islands and continents among the world's cities, and writes a GeoPackage and a map."""
+"""Finds continents and a path among the world's cities, and writes a GeoPackage and maps."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
 
-from qgis.core import QgsProcessingFeedback
+from qgis.core import QgsProcessingFeedback, QgsSingleSymbolRenderer
 
+from ..plugin.presentation.styles import SEA, plain_symbol
 from ..plugin.resources import SAMPLE
 from .session import draw_map, qgis_session, run_and_load
 
 EQUAL_EARTH = "EPSG:8857"
+CAPE_TOWN, SINGAPORE = "18.42,-33.93", "103.85,1.29"
 
 
 class Printed(QgsProcessingFeedback):
@@ -22,18 +24,25 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     package = folder / "cities.gpkg"
     package.unlink(missing_ok=True)
-    tables = {"OUTPUT": "cities", "COASTS": "coasts"}
+
+    def table(name: str) -> str:
+        return f"ogr:dbname='{package}' table=\"{name}\" (geom)"
+
     layers = run_and_load(
         "archipelago:continents",
         {"INPUT": str(SAMPLE), "REPORT": str(folder / "report.html")},
-        {
-            name: f"ogr:dbname='{package}' table=\"{table}\" (geom)"
-            for name, table in tables.items()
-        },
+        {"OUTPUT": table("cities"), "COASTS": table("coasts")},
         Printed(),
     )
     draw_map(list(layers.values()), EQUAL_EARTH, folder / "cities.png")
-    print(f"Wrote cities.gpkg, cities.png and report.html in {folder}")
+    ends = {"START_POINT": CAPE_TOWN, "END_POINT": SINGAPORE}
+    path = run_and_load(
+        "archipelago:path", {"INPUT": str(SAMPLE), **ends}, {"OUTPUT": table("path")}, Printed()
+    )
+    cities = layers["OUTPUT"]
+    cities.setRenderer(QgsSingleSymbolRenderer(plain_symbol(cities, SEA.darker(130), 0.6)))
+    draw_map([path["OUTPUT"], cities], EQUAL_EARTH, folder / "path.png")
+    print(f"Wrote cities.gpkg, cities.png, path.png and report.html in {folder}")
 
 
 if __name__ == "__main__":

@@ -19,17 +19,18 @@ from ..arrays import Floats, Integers, Mask, norms
 from ..errors import InputError
 from ..progress import Progress
 from ..space.ground import Globe, Ground
-from ..space.neighbours import CHUNK_ENTRIES, search_tree
+from ..space.neighbours import search_tree
 from .boxes import box_sites
 from .costs import Cost
 
 # Neighbours listed for a place, and how many of the nearest are tried as detours.
-LISTED = 24
-HEMMING = 12
+LISTED = 28
+HEMMING = 18
 DETOURS = 7
 SECTORS = 64
 # On the globe, directions are trusted only within this share of the radius.
 FLAT_REACH = 0.01
+BATCH_PLACES = 6000
 BATCH_PAIRS = 30_000
 MOST_LEGS = 30_000_000
 
@@ -64,27 +65,30 @@ class LegSearch:
         self, places: Floats, are_sites: bool, progress: Progress
     ) -> tuple[Integers, Integers, Mask]:
         """The legs of the places that are hemmed in, and which those are."""
-        legs, is_hemmed = [np.empty((2, 0), int)], np.zeros(len(places), bool)
-        can_hem = self.is_surface and self.cost.is_convex and len(self.sites) > LISTED
-        for rows in progress.chunks(len(places) if can_hem else 0, CHUNK_ENTRIES // LISTED):
-            found = self.tree.query(places[rows], LISTED + are_sites, workers=-1)
+        is_hemmed = np.zeros(len(places), bool)
+
+        def legs_of(rows: slice) -> Integers:
+            found = self.tree.query(places[rows], LISTED + are_sites)
             length, near = (table[:, int(are_sites) :] for table in found)
             step = self.sites.take(near, axis=0) - places[rows, None]
             is_hemmed[rows] = self._are_hemmed(places[rows], step, length)
             entry = np.flatnonzero(np.repeat(is_hemmed[rows], LISTED))
             axes, length = np.ascontiguousarray(step.reshape(near.size, -1).T), length.ravel()
             for column in range(DETOURS):
-                via = entry - entry % LISTED + column
+                via = entry // LISTED * LISTED + column
                 onward = np.sqrt(sum((axis.take(entry) - axis.take(via)) ** 2 for axis in axes))
                 entry = entry[~self.cost.is_detour(length.take(via), onward, length.take(entry))]
-            legs.append(np.stack([rows.start + entry // LISTED, near.take(entry)]))
-        start, end = np.hstack(legs)
+            return np.stack([rows.start + entry // LISTED, near.take(entry)])
+
+        can_hem = self.is_surface and self.cost.is_convex and len(self.sites) > LISTED
+        legs = progress.map_chunks(legs_of, len(places) if can_hem else 0, BATCH_PLACES)
+        start, end = np.hstack([np.empty((2, 0), int), *legs])
         return start, end, is_hemmed
 
     def _are_hemmed(self, places: Floats, step: Floats, length: Floats) -> Mask:
         """Each near neighbour hides a fan of directions, which for a convex g only widens."""
         step, first, reach = step[:, :HEMMING], length[:, :HEMMING], length[:, -1:]
-        is_flat = True
+        is_flat = np.ones(len(places), bool)
         if isinstance(self.ground, Globe):
             is_flat = reach[:, 0] < FLAT_REACH * self.ground.semi_major
             up = places / norms(places)[:, None]
@@ -135,7 +139,7 @@ class LegSearch:
         """Whether the site nearest the middle is a detour between any two places in two boxes."""
         middle = (one[0] + one[1] + other[0] + other[1]) / 4
         workers = -1 if len(middle) > 2000 else 1
-        via = self.sites.take(self.tree.query(middle, eps=0.5, workers=workers)[1], axis=0)
+        via = self.sites.take(self.tree.query(middle, eps=1, workers=workers)[1], axis=0)
         back, ahead = [via - corner for corner in one], [corner - via for corner in other]
         first, second = (norms(np.maximum(np.abs(a), np.abs(b))) for a, b in (back, ahead))
         gentler = self.cost.gentler

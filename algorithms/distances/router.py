@@ -1,7 +1,8 @@
 """Cheapest routes in a directed graph whose legs' costs are given as logs.
 
 In floating point a large cost swallows small ones, and the route among the small legs is then
-arbitrary. Where that happens, the search is done again in whole numbers of any size.
+arbitrary. Where that happens, the search is done again in whole numbers of any size. That is slow
+on a large graph, so for a few routes there the swallowed stretches are searched again instead.
 """
 
 from __future__ import annotations
@@ -14,13 +15,14 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Floats, Integers, follow, members_of_each
+from ..arrays import Floats, Integers, Mask, follow
 from ..progress import Progress
 
 # The dearest leg costs e to this, and none less than e to its negative.
 LOG_RANGE = 680
 # A leg under this share of its route's cost is as good as swallowed.
 SWALLOWED = 1e-12
+LEGS_PER_MENDED_ROUTE = 500_000
 # Whole-number costs: a wider gap between two, in bits, is closed up; and all fit in this memory.
 WIDEST_GAP = 128
 MOST_BITS = 8e9
@@ -47,14 +49,14 @@ class Router:
         self, start: Integers, end: Integers, with_nodes: bool, progress: Progress
     ) -> Routes:
         """Routes for pairs of nodes, with one search for each distinct start."""
-        sources, source = np.unique(start, return_inverse=True)
         origin, log_cost = np.empty(len(start), int), np.empty(len(start))
         nodes = [start[:0]] * (len(start) if with_nodes else 0)
-        for at, pairs in enumerate(members_of_each(source, len(sources))):
-            step = progress.part(at / len(sources), (at + 1) / len(sources))
-            found = self.from_nearest(sources[at : at + 1], end[pairs], with_nodes, step)
+        order = np.argsort(start, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(start[order], prepend=-1)))[1:]
+        for pairs, step in zip(groups, progress.shares([1] * len(groups))):
+            found = self.from_nearest(start[pairs[:1]], end[pairs], with_nodes, step)
             origin[pairs], log_cost[pairs] = found.origin, found.log_cost
-            for pair, route in zip(pairs, found.nodes):
+            for route, pair in zip(found.nodes, pairs):
                 nodes[pair] = route
         return Routes(origin, log_cost, nodes)
 
@@ -66,21 +68,34 @@ class Router:
         graph, unit = self._rounded
         total, before, origin = dijkstra(graph, True, sources, True, min_only=True)
         origin, reached = np.maximum(origin[targets], -1), total[targets]
-        nodes = _trace_back(before, targets[origin >= 0], origin >= 0) if with_nodes else []
-        is_too_small = ((reached > 0) & (reached < np.exp(-LOG_RANGE) / SWALLOWED)).any()
-        is_swallowed = any(
-            np.diff(total[route]).min() < SWALLOWED * total[route[-1]]
-            for route in nodes
-            if len(route) > 1
-        )
-        if not (is_too_small or is_swallowed):
+        nodes = _trace_back(before, targets, origin >= 0) if with_nodes else []
+        is_sound = not ((reached > 0) & (reached < np.exp(-LOG_RANGE) / SWALLOWED)).any()
+        if any(_swallowed(total[route]).any() for route in nodes):
+            is_few = graph.nnz > LEGS_PER_MENDED_ROUTE * len(nodes)
+            if is_sound := is_few and graph.data.min() > np.exp(1 - LOG_RANGE):
+                nodes = [self._mended(route, total[route], progress) for route in nodes]
+        if is_sound:
             with np.errstate(divide="ignore"):
                 return Routes(origin, np.log(reached) + unit, nodes)
 
         before, log_total = self._search_exactly(sources, targets[origin >= 0], progress)
         root = follow(np.where(before < 0, np.arange(len(before)), before))
-        nodes = _trace_back(before, targets[origin >= 0], origin >= 0) if with_nodes else []
+        nodes = _trace_back(before, targets, origin >= 0) if with_nodes else []
         return Routes(np.where(origin >= 0, root[targets], -1), log_total[targets], nodes)
+
+    def _mended(self, route: Integers, totals: Floats, progress: Progress) -> Integers:
+        """The route with each run of swallowed legs searched again on its own."""
+        edges = np.flatnonzero(np.diff(_swallowed(totals), prepend=False, append=False))
+        parts, done = [], 0
+        for low, high in edges.reshape(-1, 2):
+            progress.check()
+            limit = 2 * (high - low) * SWALLOWED * totals[-1]
+            graph, ends = self._rounded[0], route[[low, high]]
+            total, before, _ = dijkstra(graph, True, ends[:1], True, limit=limit, min_only=True)
+            (run,) = _trace_back(before, ends[1:], np.ones(1, bool))
+            parts += [route[done:low], self._mended(run, total[run], progress)]
+            done = high + 1
+        return np.concatenate([*parts, route[done:]])
 
     @cached_property
     def _rounded(self) -> tuple[csr_matrix, float]:
@@ -145,12 +160,18 @@ def build_router(count: int, start: Integers, end: Integers, log_cost: Floats) -
     return Router(order.indptr, order.indices, log_cost[order.data])
 
 
-def _trace_back(before: Integers, reached: Integers, is_reached: np.ndarray) -> list[Integers]:
+def _swallowed(totals: Floats) -> Mask:
+    """For each leg of a route, given the running totals of its cost."""
+    return np.diff(totals) < SWALLOWED * totals[-1:]
+
+
+def _trace_back(before: Integers, targets: Integers, is_reached: Mask) -> list[Integers]:
     """The nodes from the origin to each target; none for one that was not reached."""
-    routes, last = [reached[:0]] * len(is_reached), before.item
-    for place, node in zip(np.flatnonzero(is_reached), reached.tolist()):
-        route = [node]
-        while (node := last(node)) >= 0:
+    routes, last = [], before.item
+    for node in np.where(is_reached, targets, -1).tolist():
+        route = []
+        while node >= 0:
             route.append(node)
-        routes[place] = np.array(route[::-1])
+            node = last(node)
+        routes.append(np.array(route[::-1], int))
     return routes

@@ -74,7 +74,7 @@ def find_geodesics(
 
     first, last = surface.spots(origins), surface.spots(goals)
     start, end, routes = _find_routes(surface, first, last, listed, beta, progress.part(0.1, 0.6))
-    lines = [np.empty((0, 2))] * len(start)
+    lines: list[Floats] = [np.empty((0, 2))] * len(start)
     length, cost, bottleneck = np.full((3, len(start)), np.nan)
     for done, (row, nodes) in enumerate(routes.items()):
         progress.reach(0.6 + 0.4 * done / len(routes))

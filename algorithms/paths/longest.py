@@ -66,7 +66,8 @@ class LongestLegWays:
         self, source: Integers, target: Integers, with_sites: bool, progress: Progress
     ) -> Ways:
         sources, targets = self.sources, self.targets
-        distance, sites = np.empty(len(source)), []
+        distance = np.empty(len(source))
+        sites: list[Integers] = []
         for rows in progress.chunks(len(source), BATCH_PAIRS // (100 if with_sites else 1)):
             # Every leg of the source with every leg of the target, the shortest legs first.
             first_out, first_back = sources.first[source[rows]], targets.first[target[rows]]

@@ -16,7 +16,9 @@ def listed_pairs(
     if isinstance(pairs, str):
         check_choice("pairs", pairs, ("all", "nearest"))
         check_pair_count(starts * ends if pairs == "all" else starts, limit)
-        return np.divmod(np.arange(starts * ends), max(1, ends)) if pairs == "all" else None
+        if pairs == "nearest":
+            return None
+        return np.repeat(np.arange(starts), ends), np.tile(np.arange(ends), starts)
     rows = np.asarray(pairs) if np.size(pairs) else np.empty((0, 2), int)
     is_table = rows.ndim == 2 and rows.shape[1] == 2 and rows.dtype.kind in "iu"
     if not (is_table and ((rows >= 0) & (rows < [starts, ends])).all()):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers
-from ..distances.costs import LONGEST_LEG, ROUNDING, SQUARE, Cost
+from ..distances.costs import ROUNDING, SQUARE, Cost
 from ..progress import SILENT, Progress
 from ..space.ground import Globe, choose_ground
 from ..space.neighbours import search_tree
@@ -20,7 +19,7 @@ from .pairing import listed_pairs
 from .sums import SummedWays, Ways
 
 MOST_DISTANCES = 25_000_000
-MOST_LINES = 1_000_000
+MOST_LINES = 500_000
 
 
 @dataclass(frozen=True)
@@ -127,20 +126,6 @@ def find_catchments(
         lines=False,
     )
     return Catchments(paths.end, paths.distance)
-
-
-def g_distances(
-    points: ArrayLike,
-    cost: Cost = LONGEST_LEG,
-    *,
-    geographic: bool | Globe = False,
-    progress: Progress = SILENT,
-) -> Floats:
-    """The (n, n) matrix of g⁻¹(least Σ g(leg)); NaN for a point with no location."""
-    paths = find_paths(
-        points, points, points, cost=cost, geographic=geographic, lines=False, progress=progress
-    )
-    return paths.distance.reshape((isqrt(len(paths.distance)),) * 2)
 
 
 def _best_ways(

@@ -23,7 +23,8 @@ def relax(surface: Surface, route: Floats, beta: float, progress: Progress) -> F
     if not np.ptp(route, axis=0).any():
         return route[[0, -1]]
     count = max(FEWEST_VERTICES, int(norms(np.diff(route, axis=0)).sum() / SPACING))
-    pace, last = 1.0, np.zeros(0)
+    pace = 1.0
+    last: Floats = np.zeros(0)
     for _ in range(MOST_ROUNDS):
         progress.check()
         even = _resampled(curve, count)

@@ -128,7 +128,7 @@ class Surface:
     def _metric_samples(self) -> tuple[list[Floats], Floats]:
         counts = np.clip(self.shape, 2, SCALE_SAMPLES if self.geographic else 2)
         spacing = np.maximum(np.subtract(self.shape, 1), 1e-9) / (counts - 1)
-        spots = np.indices(counts).reshape(2, -1).T * spacing
+        spots = np.indices(counts.tolist()).reshape(2, -1).T * spacing
         down, across = (
             (self._positions(spots + nudge) - self._positions(spots - nudge)) * 2
             for nudge in np.eye(2) / 4

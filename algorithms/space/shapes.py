@@ -1,7 +1,4 @@
-"""Lines and polygons as a map can draw them: on the globe, curved and split at the map's seam.
-
-A map of the globe spans the 360° that start at its `west` edge.
-"""
+"""Points and polygons as a map can draw them: on the globe, curved and split at the map's seam."""
 
 from __future__ import annotations
 
@@ -10,19 +7,15 @@ from itertools import islice
 
 import numpy as np
 from shapely.affinity import translate
-from shapely.geometry import LineString, MultiLineString, MultiPolygon, Point, Polygon, box
+from shapely.geometry import MultiPolygon, Point, Polygon, box
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import unary_union
 from shapely.validation import make_valid
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, runs
 from .charts import Chart, GlobeChart
 from .ground import Globe, Ground
-
-# No segment spans more degrees than this, so it looks the same in any projection.
-LONGEST_STEP = 1.0
-# Halvings of a segment that passes close by a pole, where longitude runs fast.
-MOST_HALVINGS = 12
+from .seams import MOST_HALVINGS, long_steps, put_on_map, unwrapped, wrapped
 
 
 def drawn_point(ground: Ground, coordinates: Floats, west: float = -180.0) -> Point:
@@ -30,53 +23,15 @@ def drawn_point(ground: Ground, coordinates: Floats, west: float = -180.0) -> Po
     return Point(wrapped(x, west) if isinstance(ground, Globe) else x, y)
 
 
-def drawn_line(ground: Ground, coordinates: Floats, west: float = -180.0) -> MultiLineString:
-    """The line through two or more places, seen from above."""
-    line = coordinates[:, :2]
-    if not isinstance(ground, Globe):
-        return MultiLineString([LineString(line)])
-    for _ in range(MOST_HALVINGS):
-        if not len(long := _long_steps(line)):
-            break
-        start, end = line[long].T.tolist(), line[long + 1].T.tolist()
-        bearing, _, length = ground.geod.inv(*start, *end)
-        middle = ground.geod.fwd(start[0], start[1], bearing, [metres / 2 for metres in length])
-        line = np.insert(line, long + 1, np.column_stack(middle[:2]), axis=0)
-
-    line = _unwrapped(line, west)
-    lap = np.floor((line[:, 0] - west) / 360)
-    seams = np.flatnonzero(np.diff(lap))
-    before, after = line[seams], line[seams + 1]
-    share = (west + 360 * np.maximum(lap[seams], lap[seams + 1]) - before[:, 0]) / (after - before)[
-        :, 0
-    ]
-    crossing = before + share[:, None] * (after - before)
-    parts = [
-        np.vstack([crossing[max(i - 1, 0) : i], run, crossing[i : i + 1]]) - [360 * turn, 0]
-        for i, (run, turn) in enumerate(
-            zip(np.split(line, seams + 1), lap[np.append(0, seams + 1)])
-        )
-    ]
-    return MultiLineString(
-        [LineString(part) for part in parts if np.ptp(part, axis=0).any()] or [LineString(parts[0])]
-    )
-
-
 def drawn_area(chart: Chart, polygons: list[list[Floats]], west: float) -> MultiPolygon:
     """The ground under some polygons on a chart, each given as closed rings, its shell first."""
     rings = [ring for polygon in polygons for ring in polygon]
     if not rings:
         return MultiPolygon()
-    # All rings are converted at once. Only those with a long step, or over the seam, need more.
-    vertices, ends = chart.coordinates(np.vstack(rings)), np.cumsum([len(ring) for ring in rings])
-    is_long = np.zeros(len(vertices), bool)
-    if isinstance(chart, GlobeChart):
-        vertices[:, 0] = wrapped(vertices[:, 0], west)
-        is_long[:-1] = np.abs(np.diff(vertices, axis=0)).sum(axis=1) > LONGEST_STEP
-        is_long[ends - 1] = False
-    converted = zip(
-        np.split(vertices, ends), np.logical_or.reduceat(is_long, np.append(0, ends[:-1]))
-    )
+    vertices, stops = chart.coordinates(np.vstack(rings)), np.cumsum([len(ring) for ring in rings])
+    is_globe = isinstance(chart, GlobeChart)
+    careful = put_on_map(vertices, stops, west) if is_globe else np.zeros(len(rings), bool)
+    converted = zip(runs(vertices, stops), careful)
     parts: list[Polygon] = []
     for polygon in polygons:
         (shell, *holes), needs_care = zip(*islice(converted, len(polygon)))
@@ -110,7 +65,7 @@ def signed_area(ring: Floats) -> float:
 
 
 def _globe_polygons(chart: GlobeChart, rings: list[Floats], west: float) -> Iterator[Polygon]:
-    shell, *holes = lines = [_unwrapped(_ring_on_globe(chart, ring), west) for ring in rings]
+    shell, *holes = lines = [unwrapped(_ring_on_globe(chart, ring), west) for ring in rings]
     fits = all(west <= line[:, 0].min() and line[:, 0].max() < west + 360 for line in lines)
     # A shell that has turned clockwise has both poles inside it.
     if fits and signed_area(shell) > 0:
@@ -122,7 +77,7 @@ def _globe_polygons(chart: GlobeChart, rings: list[Floats], west: float) -> Iter
 def _ring_on_globe(chart: GlobeChart, ring: Floats) -> Floats:
     line = chart.coordinates(ring)
     for _ in range(MOST_HALVINGS):
-        if not len(long := _long_steps(line)):
+        if not len(long := long_steps(line)):
             break
         ring = np.insert(ring, long + 1, (ring[long] + ring[long + 1]) / 2, axis=0)
         line = chart.coordinates(ring)
@@ -134,7 +89,7 @@ def _inside_ring(chart: GlobeChart, line: Floats, west: float) -> BaseGeometry:
     if abs(line[-1, 0] - line[0, 0]) > 180:
         # It circles a pole. Start at its northmost point, from where the way north is clear.
         top = line[:-1, 1].argmax()
-        line = _unwrapped(np.vstack([line[top:-1], line[: top + 1]]), west)
+        line = unwrapped(np.vstack([line[top:-1], line[: top + 1]]), west)
         line = np.vstack([line, [line[-1, 0], 90], [line[0, 0], 90]])
     side, world = make_valid(Polygon(line)), box(west, -90, west + 360, 90)
     first, last = np.floor((np.array(side.bounds[::2]) - west) / 360).astype(int)
@@ -144,22 +99,6 @@ def _inside_ring(chart: GlobeChart, line: Floats, west: float) -> BaseGeometry:
     longitude, latitude = chart.blind_spot
     holds_spot = side.intersects(Point(wrapped(longitude, west), latitude))
     return world.difference(side) if holds_spot else side
-
-
-def wrapped(longitude: Floats, west: float) -> Floats:
-    """Longitudes moved by whole turns onto the map."""
-    return longitude - 360 * np.floor((longitude - west) / 360)
-
-
-def _unwrapped(line: Floats, west: float) -> Floats:
-    """The line with no jumps in longitude, starting on the map."""
-    turns = np.cumsum(np.round(np.diff(line[:, 0], prepend=wrapped(line[0, 0], west)) / 360))
-    return np.column_stack([line[:, 0] - 360 * turns, line[:, 1]])
-
-
-def _long_steps(line: Floats) -> Integers:
-    step = np.diff(line, axis=0)
-    return np.flatnonzero(np.abs(wrapped(step[:, 0], -180)) + np.abs(step[:, 1]) > LONGEST_STEP)
 
 
 def _merged(shapes: Iterable[BaseGeometry]) -> BaseGeometry:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from qgis.core import QgsWkbTypes
-from shapely.geometry.base import BaseGeometry
+from qgis.core import QgsGeometry, QgsWkbTypes
 
 from ...algorithms import (
     Archipelago,
@@ -21,7 +20,7 @@ from ...algorithms import (
 from ...algorithms.arrays import Integers
 from ...algorithms.clusters.layout import island_shades
 from ...algorithms.clusters.measures import IslandTable
-from ...algorithms.space.shapes import drawn_line, drawn_point
+from ...algorithms.space.shapes import drawn_point
 from ..job import Job
 from ..presentation import styles
 from .reader import Column, Points
@@ -73,7 +72,7 @@ class _Layers:
             *self._heights(),
             numbers("ISOLATION", measure_isolation(self.result, progress.part(0.6, 0.8))),
         ]
-        shapes = Shape.MultiPolygon, coasts.shapes
+        shapes = Shape.MultiPolygon, list(map(self.points.frame.to_layer, coasts.shapes))
         self._write("COASTS", columns, self.islands.row, *shapes, self.palette.coasts, progress)
 
     def write_outlines(self, progress: Progress) -> None:
@@ -88,12 +87,15 @@ class _Layers:
             numbers("SHARE", continents.share),
             numbers("AREA_KM2", outlines.area),
         ]
-        shapes = Shape.MultiPolygon, outlines.shapes
+        shapes = Shape.MultiPolygon, list(map(self.points.frame.to_layer, outlines.shapes))
         self._write("OUTLINES", columns, continents.row, *shapes, self.palette.outlines, progress)
 
     def write_peaks(self, progress: Progress) -> None:
         frame = self.points.frame
-        peaks = [drawn_point(frame.ground, summit, frame.west) for summit in self.islands.summit]
+        peaks = [
+            frame.to_layer(drawn_point(frame.ground, summit, frame.west))
+            for summit in self.islands.summit
+        ]
         columns, style = [*self._sizes(), *self._heights()], self.palette.peaks
         self._write("PEAKS", columns, self.islands.row, Shape.Point, peaks, style, progress)
 
@@ -106,7 +108,7 @@ class _Layers:
             numbers("DENSITY", passes.density),
             numbers("LENGTH", passes.length),
         ]
-        lines = Shape.MultiLineString, [drawn_line(frame.ground, leg, frame.west) for leg in legs]
+        lines = Shape.MultiLineString, frame.lines_to_layer(leg[:, :2] for leg in legs)
         self._write("PASSES", columns, passes.row, *lines, styles.passes, progress)
 
     def _sizes(self) -> list[Column]:
@@ -127,14 +129,13 @@ class _Layers:
         columns: list[Column],
         rows: Integers,
         kind: QgsWkbTypes.Type,
-        shapes: list[BaseGeometry],
+        geometries: list[QgsGeometry],
         style: styles.Style,
         progress: Progress,
     ) -> None:
         """A layer whose features are each in the group of one of the input's rows."""
         frame, group = self.points.frame, self.points.group
         columns = [*columns, group.at(rows)] if group else columns
-        geometries = [frame.to_layer(shape) for shape in shapes]
         write_new(
             self.job, name, columns, progress.part(0.8, 1), kind, geometries, frame.crs, style
         )

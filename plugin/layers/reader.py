@@ -38,7 +38,8 @@ class Column:
     values: list[Any]
 
     def at(self, rows: Integers) -> Column:
-        return Column(self.field, [self.values[row] for row in rows.tolist()])
+        """Row -1 is NULL."""
+        return Column(self.field, [self.values[row] if row >= 0 else None for row in rows.tolist()])
 
 
 @dataclass(frozen=True)
@@ -57,20 +58,16 @@ class Points:
         """A number for each feature's group that doesn't depend on the order of the rows."""
         if self.group is None:
             return None
-        names = ["" if _is_null(value) else repr(value) for value in self.group.values]
+        names = ["" if is_null(value) else repr(value) for value in self.group.values]
         number = {name: rank for rank, name in enumerate(sorted(set(names)))}
         return np.array([number[name] for name in names], int)
 
 
 def read_points(job: Job, progress: Progress) -> Points:
     """The layer INPUT, with the heights, weights and groups that the tool's parameters name."""
-    source = job.tool.parameterAsSource(job.parameters, "INPUT", job.context)
-    if source is None:
-        raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, "INPUT"))
-    features, places = _read_features(source, progress)
-
-    if heights := _column(job, "Z_FIELD", source, features):
-        places[:, 2] = _numbers(heights)
+    source, features, places = read_features(job, "INPUT", progress)
+    if heights := read_column(job, "Z_FIELD", source, features):
+        places[:, 2] = as_numbers(heights)
     elif not job.flag("USE_Z"):
         places = places[:, :2]
     elif features and not QgsWkbTypes.hasZ(source.wkbType()) and np.isnan(places[:, 2]).all():
@@ -81,21 +78,28 @@ def read_points(job: Job, progress: Progress) -> Points:
         lack = "location or height" if places.shape[1] == 3 else "location"
         job.feedback.pushWarning(f"Features with no {lack}, whose results are NULL: {missing:,}.")
 
-    weight = _column(job, "WEIGHT", source, features)
-    frame = Frame(source.sourceCrs(), float(np.nan_to_num(places[:, 0]).max(initial=0)))
+    weight, frame = read_column(job, "WEIGHT", source, features), frame_of(source, places)
     return Points(
         source,
         features,
         frame,
         frame.to_engine(places),
         _weights(weight, features) if weight else None,
-        _column(job, "GROUP", source, features),
+        read_column(job, "GROUP", source, features),
     )
 
 
-def _read_features(
-    source: QgsProcessingFeatureSource, progress: Progress
-) -> tuple[list[QgsFeature], Floats]:
+def frame_of(source: QgsProcessingFeatureSource, places: Floats) -> Frame:
+    return Frame(source.sourceCrs(), float(np.nan_to_num(places[:, 0]).max(initial=0)))
+
+
+def read_features(
+    job: Job, name: str, progress: Progress
+) -> tuple[QgsProcessingFeatureSource, list[QgsFeature], Floats]:
+    """A parameter's layer, its features, and their x, y and z in its own CRS."""
+    source = job.tool.parameterAsSource(job.parameters, name, job.context)
+    if source is None:
+        raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, name))
     if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
         raise QgsProcessingException(
             f"The layer {source.sourceName()} is a table with no geometry. Load it with its x and "
@@ -110,7 +114,7 @@ def _read_features(
         progress.reach(len(features) / max(expected, len(features) + BATCH))
         features += batch
         places.append(np.array([_place(feature.geometry(), wraps) for feature in batch]))
-    return features, np.vstack(places)
+    return source, features, np.vstack(places)
 
 
 def _place(geometry: QgsGeometry, wraps: bool) -> tuple[float, float, float]:
@@ -137,7 +141,7 @@ def _rejoined(geometry: QgsGeometry) -> QgsGeometry:
     return whole if whole.boundingBox().width() < geometry.boundingBox().width() else geometry
 
 
-def _column(
+def read_column(
     job: Job, parameter: str, source: QgsProcessingFeatureSource, features: list[QgsFeature]
 ) -> Column | None:
     if not (name := job.text(parameter)):
@@ -148,17 +152,17 @@ def _column(
     return Column(source.fields()[index], [feature.attribute(index) for feature in features])
 
 
-def _numbers(column: Column) -> Floats:
+def as_numbers(column: Column) -> Floats:
     if not column.field.isNumeric():
         raise QgsProcessingException(
             f"The field '{column.field.name()}' does not hold numbers. Convert it first, for "
             "example with 'Refactor fields'."
         )
-    return np.array([nan if _is_null(value) else value for value in column.values], float)
+    return np.array([nan if is_null(value) else value for value in column.values], float)
 
 
 def _weights(column: Column, features: list[QgsFeature]) -> Floats:
-    weights = _numbers(column)
+    weights = as_numbers(column)
     for row in np.flatnonzero((weights < 0) | np.isinf(weights))[:1]:
         raise QgsProcessingException(
             f"A weight can't be negative or infinite, but the field '{column.field.name()}' is "
@@ -167,5 +171,5 @@ def _weights(column: Column, features: list[QgsFeature]) -> Floats:
     return weights
 
 
-def _is_null(value: object) -> bool:
+def is_null(value: object) -> bool:
     return value is None or (isinstance(value, type(NULL)) and value == NULL)

@@ -36,6 +36,10 @@ def whole_numbers(name: str, values: Integers) -> Column:
     return Column(QgsField(name, FieldType.Int), values.tolist())
 
 
+def feature_ids(name: str, features: Sequence[QgsFeature]) -> Column:
+    return Column(QgsField(name, FieldType.LongLong), [feature.id() for feature in features])
+
+
 def labels(name: str, values: Integers) -> Column:
     """The engine's labels as users see them: from 1, and NULL for none."""
     numbers = [label + 1 if label >= 0 else None for label in values.tolist()]
@@ -45,6 +49,10 @@ def labels(name: str, values: Integers) -> Column:
 def numbers(name: str, values: Floats) -> Column:
     finite = [value if isfinite(value) else None for value in values.astype(float).tolist()]
     return Column(QgsField(name, FieldType.Double), finite)
+
+
+def line_shape(dimension: int) -> QgsWkbTypes.Type:
+    return Shape.MultiLineStringZ if dimension == 3 else Shape.MultiLineString
 
 
 def write_input_with(

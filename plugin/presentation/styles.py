@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from qgis.core import (
+    NULL,
     QgsCategorizedSymbolRenderer,
     QgsClassificationQuantile,
     QgsExpression,
@@ -53,7 +54,7 @@ class Palette:
     shade: list[int]
 
     def islands_in_sea(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
-        size = 2.0 if layer.featureCount() < 3000 else 1.1
+        size = _dot_size(layer)
         sea = QgsRendererCategory(None, plain_symbol(layer, SEA, 0.6 * size), "Sea")
         renderer = self._by_island(
             names, lambda tint: _raised(plain_symbol(layer, tint, size)), sea
@@ -98,6 +99,32 @@ def passes(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRendere
     return QgsSingleSymbolRenderer(plain_symbol(layer, QColor("#202020"), 1.6))
 
 
+def paths(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    """Bold if there are few. Many are faint, so that the stretches they share stand out."""
+    is_few = layer.featureCount() <= 50
+    symbol = plain_symbol(layer, QColor("#c8321e"), 2.4 if is_few else 1.2)
+    symbol.setOpacity(1 if is_few else 0.4)
+    return QgsSingleSymbolRenderer(symbol)
+
+
+def graph(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    return QgsSingleSymbolRenderer(plain_symbol(layer, QColor("#44586a"), 0.5))
+
+
+def catchments(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    hubs = layer.uniqueValues(layer.fields().indexOf(names["HUB_ID"]))
+    hubs = sorted(
+        (hub for hub in hubs if hub not in (None, NULL)), key=lambda hub: (len(str(hub)), str(hub))
+    )
+    size = _dot_size(layer)
+    categories = [
+        QgsRendererCategory(hub, plain_symbol(layer, colour(rank, rank % 3), size), str(hub))
+        for rank, hub in enumerate(hubs)
+    ]
+    rest = QgsRendererCategory(None, plain_symbol(layer, SEA, size), "No hub")
+    return QgsCategorizedSymbolRenderer(names["HUB_ID"], [*categories, rest])
+
+
 def cluster_tree(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
     """Low ground green and high ground brown, with each branch drawn over its parent."""
     renderer = QgsGraduatedSymbolRenderer(names["LEVEL_MIN"])
@@ -129,6 +156,10 @@ def plain_symbol(layer: QgsVectorLayer, tint: QColor, size: float) -> QgsSymbol:
     return QgsMarkerSymbol.createSimple(
         {"color": tint.name(), "size": str(size), "outline_style": "no"}
     )
+
+
+def _dot_size(layer: QgsVectorLayer) -> float:
+    return 2.0 if layer.featureCount() < 3000 else 1.1
 
 
 def _fill(tint: QColor, opacity: int, outline: float) -> QgsSymbol:

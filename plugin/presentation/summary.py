@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...algorithms import Archipelago, SeaLevels
+from ...algorithms.arrays import Floats
+from ...algorithms.paths.paths import Catchments, Paths
 from ..layers.reader import Points
 
 
@@ -45,6 +47,28 @@ def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
         f"{'points' if points.weights is None else 'weight'} dry, and the same islands stand from "
         f"{figure(levels.stable_min[0])} to {figure(levels.stable_max[0])}."
     )
+
+
+def describe_path(paths: Paths, points: Points) -> str:
+    unit = "m" if points.frame.geographic else "units"
+    length, longest = (figure(value[0], 6) for value in (paths.length, paths.longest))
+    return (
+        f"The path has {counted(paths.legs[0], 'leg')} and is {length} {unit} long. "
+        f"Its longest leg is {longest} {unit}."
+    )
+
+
+def describe_pairs(measure: Floats, reason: str) -> str:
+    """The measure is NaN for a pair that has no path, for the reason given."""
+    missing = int(np.isnan(measure).sum())
+    found = f"Found {counted(len(measure) - missing, 'path')}."
+    return f"{found} Pairs with none, because {reason}: {missing:,}." if missing else found
+
+
+def describe_catchments(found: Catchments, hubs: int) -> str:
+    served = found.hub[found.hub >= 0]
+    used = len(np.unique(served))
+    return f"{counted(len(served), 'point')} went to {used:,} of {counted(hubs, 'hub')}."
 
 
 def density_unit(points: Points) -> str:

@@ -46,11 +46,12 @@ def source(name: str, title: str, help_text: str, optional: bool = False) -> Par
     )
 
 
-def points() -> Parameter:
+def points(optional: bool = False) -> Parameter:
     return source(
         "INPUT",
         "Points",
         "In any CRS. A feature that is not a single point stands at its centroid.",
+        optional,
     )
 
 
@@ -190,6 +191,28 @@ def cost_parameters(default: int, exponent: float) -> Iterator[Parameter]:
         "Scale",
         "s in the exponential, quadratic and hyperbolic cosine costs, on the ground. "
         "Empty: three times the median leg of the spanning tree.",
+    )
+
+
+def path_settings() -> Iterator[Parameter]:
+    yield from cost_parameters(default=1, exponent=2)
+    yield from height_parameters()
+
+
+def end_parameters() -> Iterator[Parameter]:
+    for name, noun in (("START", "start"), ("END", "end")):
+        yield source(name, f"{noun.title()}s", f"Where paths {noun}, in any CRS.")
+        yield field(
+            f"{name}_ID",
+            f"{noun.title()} id field",
+            f"Names each {noun} in the result. Empty: the feature id.",
+            parent=name,
+        )
+    yield choice(
+        "PAIRING",
+        "Pairs",
+        "Which starts go to which ends. The nearest end is the cheapest to reach.",
+        ["All pairs", "Each start's nearest end", "Equal ids"],
     )
 
 

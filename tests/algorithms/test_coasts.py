@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
 from scipy.spatial.distance import cdist
-from shapely.geometry import MultiPolygon, Point, box
+from shapely.geometry import LineString, MultiPolygon, Point, box
 from shapely.prepared import prep
 
 from archipelago.algorithms import (
@@ -20,7 +20,8 @@ from archipelago.algorithms import (
     trace_coasts,
 )
 from archipelago.algorithms.clusters.layout import island_shades
-from archipelago.algorithms.space.shapes import drawn_line, ground_area
+from archipelago.algorithms.space.lines import drawn_lines
+from archipelago.algorithms.space.shapes import ground_area
 from archipelago.benchmarks.scenes import blobs_in_noise, mixed_clusters
 from archipelago.tests.cases import awkward_points, blobs
 
@@ -100,7 +101,7 @@ def test_area_is_on_the_ellipsoid():
 
 
 def test_a_long_line_follows_the_globe_and_splits_at_180():
-    east, west = drawn_line(Globe(), np.array([(140.0, 36), (-122, 38)])).geoms
+    east, west = map(LineString, drawn_lines(Globe(), [np.array([(140.0, 36), (-122, 38)])])[0])
     assert (east.coords[-1][0], west.coords[0][0]) == (180, -180)
     geod = Geod(ellps="WGS84")
     length = geod.geometry_length(east) + geod.geometry_length(west)

@@ -17,6 +17,7 @@ from archipelago.algorithms import (
     find_paths,
     g_distances,
 )
+from archipelago.algorithms.distances import router
 from archipelago.algorithms.paths import paths
 from archipelago.tests.cases import awkward_points, brute_distances, costs
 
@@ -94,7 +95,7 @@ def test_the_globe_matches_brute_force(seed, span, latitude, cost):
 
 @pytest.mark.parametrize("exponent", [8, 30, 200])
 @pytest.mark.parametrize("side", [40, 10_000])
-def test_routes_match_whole_number_arithmetic(exponent, side):
+def test_routes_match_whole_number_arithmetic(exponent, side, monkeypatch):
     rng = np.random.default_rng(side)
     points = np.unique(
         rng.integers(side, size=(90, 2)) + 3 * side * rng.integers(2, size=(90, 1)), axis=0
@@ -112,6 +113,11 @@ def test_routes_match_whole_number_arithmetic(exponent, side):
     found = find_paths(points, points[:1], points, cost=Cost("power", exponent))
     totals = [sum(map(leg, line[:-1].astype(int), line[1:].astype(int))) for line in found.lines]
     assert totals == [least[node] for node in range(len(points))]
+    if side > 40:
+        # A large graph's way of mending routes, which is as exact where no two legs tie.
+        monkeypatch.setattr(router, "LEGS_PER_MENDED_ROUTE", 0)
+        mended = find_paths(points, points[:1], points, cost=Cost("power", exponent))
+        assert all(map(np.array_equal, mended.lines, found.lines))
 
 
 def test_the_inequalities_and_limits_of_the_thesis():

@@ -7,6 +7,7 @@ from qgis.core import (
     QgsFeature,
     QgsGeometry,
     QgsProcessingFeedback,
+    QgsRenderContext,
     QgsVectorLayer,
 )
 
@@ -68,3 +69,15 @@ def floats(layer, field):
 
 def geometries(layer):
     return [feature.geometry() for feature in layer.getFeatures()]
+
+
+def drawn_colours(layer):
+    """The colour that each feature is drawn in."""
+    renderer, context = layer.renderer().clone(), QgsRenderContext()
+    renderer.startRender(context, layer.fields())
+    colours = []
+    for feature in layer.getFeatures():
+        context.expressionContext().setFeature(feature)
+        colours.append(renderer.symbolForFeature(feature, context).color().name())
+    renderer.stopRender(context)
+    return colours

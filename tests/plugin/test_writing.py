@@ -5,27 +5,22 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProject,
-    QgsRenderContext,
     QgsVectorLayer,
 )
 
 from archipelago.scripts.session import run_and_load
 from archipelago.tests.cases import towns
-from archipelago.tests.plugin.helpers import Log, column, floats, make_layer, run, saved
+from archipelago.tests.plugin.helpers import (
+    Log,
+    column,
+    drawn_colours,
+    floats,
+    make_layer,
+    run,
+    saved,
+)
 
 PLACES, TOWN = towns()
-
-
-def drawn_colours(layer):
-    """The colour that each feature is drawn in."""
-    renderer, context = layer.renderer().clone(), QgsRenderContext()
-    renderer.startRender(context, layer.fields())
-    colours = []
-    for feature in layer.getFeatures():
-        context.expressionContext().setFeature(feature)
-        colours.append(renderer.symbolForFeature(feature, context).color().name())
-    renderer.stopRender(context)
-    return colours
 
 
 @pytest.mark.parametrize("suffix", ["shp", "gpkg", "geojson", "fgb", "csv"])
