@@ -13,14 +13,14 @@ from skimage.graph import route_through_array
 
 from ..algorithms import Cost, Surface, find_continents, find_geodesics, find_paths, g_distances
 from .measuring import print_table, seconds
-from .scenes import blobs_in_noise
+from .scenes import blobs_in_noise, one_landmass
 
 CORNERS = np.array([(10.0, 10.0), (990.0, 990.0)])
 
 
 def all_pairs() -> Iterator[list[object]]:
     """The error is against Dijkstra's search on the complete graph, from 20 of the points."""
-    points = blobs_in_noise(4000)
+    points = one_landmass("blob", 4000, seed=0)
     exact = np.sqrt(dijkstra(csr_matrix(cdist(points, points, "sqeuclidean")), indices=range(20)))
 
     def peer() -> np.ndarray:
@@ -37,7 +37,7 @@ def all_pairs() -> Iterator[list[object]]:
 
 
 def one_geodesic() -> Iterator[list[object]]:
-    """With a cost of 1/y, geodesics are arcs of circles centred on y = 0, and their cost is known."""
+    """With a cost of 1/y, geodesics are arcs centred on y = 0, and their cost is known."""
     side = 1000
     y = np.repeat(np.arange(side, 0, -1)[:, None] - 0.5, side, axis=1)
     ends = np.array([(100.5, 200.5), (900.5, 200.5)])

@@ -29,7 +29,9 @@ HEMMING = 18
 DETOURS = 7
 SECTORS = 64
 # On the globe, directions are trusted only within this share of the radius.
-FLAT_REACH = 0.01
+FLAT_REACH = 0.1
+# Taken off each fan's cosine, so that rounding and the globe's curve hide nothing wrongly.
+FAN_MARGIN = 0.01
 BATCH_PLACES = 6000
 BATCH_PAIRS = 30_000
 MOST_LEGS = 30_000_000
@@ -97,8 +99,7 @@ class LegSearch:
         second = self.cost.longest_second_leg(first, reach)
         with np.errstate(divide="ignore", invalid="ignore"):
             cosine = np.nan_to_num((reach**2 + first**2 - second**2) / (2 * reach * first), nan=1)
-        # A little is taken off, so that rounding and the globe's curve hide nothing wrongly.
-        spread = np.arccos(np.clip(cosine + FLAT_REACH, -1, 1)) * (SECTORS / 2 / np.pi)
+        spread = np.arccos(np.clip(cosine + FAN_MARGIN, -1, 1)) * (SECTORS / 2 / np.pi)
         bearing = np.arctan2(step[..., 1], step[..., 0]) * (SECTORS / 2 / np.pi) + SECTORS
         low = np.ceil(bearing - spread).astype(int)
         count = np.maximum((bearing + spread).astype(int) - low, 0)
@@ -109,6 +110,8 @@ class LegSearch:
         """Legs from starts to ends, or among the starts, in two rows."""
         if not len(starts) or not len(self.sites):
             return np.empty((2, 0), int)
+        if ends is None and len(starts) ** 2 / 2 > self.most_legs:
+            self._check_count(self._forecast(starts))
         here = _Places(starts)
         there = here if ends is None else _Places(ends, is_sorted=True)
         legs, count, done = [np.empty((2, 0), int)], 0, 0.0
@@ -124,16 +127,26 @@ class LegSearch:
             done += pairs[is_leg | ~is_open].sum()
             is_real = is_leg & ((one != other) | (ends is not None))
             legs.append(np.stack([here.any_site[one[is_real]], there.any_site[other[is_real]]]))
-            if (count := count + is_real.sum()) > self.most_legs:
-                raise InputError(
-                    f"This cost is so near to plain length that it keeps over {self.most_legs:,} "
-                    "legs, which is the limit. Raise the exponent, or lower the scale."
-                )
+            self._check_count(count := count + is_real.sum())
             halves = _halve(here, there, one[is_open & ~is_leg], other[is_open & ~is_leg])
             pending += [
                 halves[:, i : i + BATCH_PAIRS] for i in range(0, halves.shape[1], BATCH_PAIRS)
             ]
         return np.hstack(legs)
+
+    def _forecast(self, places: Floats) -> float:
+        """A low estimate of the legs among some places, so that too many are refused at once."""
+        first, step = np.random.default_rng(0).integers(len(places) - 1, size=(2, BATCH_PAIRS))
+        one, other = places[first], places[(first + step + 1) % len(places)]
+        kept = (~self._have_detour((one, one), (other, other))).sum()
+        return max(0, kept - 3 * np.sqrt(kept) - 3) / BATCH_PAIRS * len(places) ** 2 / 2
+
+    def _check_count(self, legs: float) -> None:
+        if legs > self.most_legs:
+            raise InputError(
+                f"This cost is so near to plain length that it keeps over {self.most_legs:,} "
+                "legs, which is the limit. Raise the exponent, or lower the scale."
+            )
 
     def _have_detour(self, one: tuple[Floats, Floats], other: tuple[Floats, Floats]) -> Mask:
         """Whether the site nearest the middle is a detour between any two places in two boxes."""

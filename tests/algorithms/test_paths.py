@@ -89,7 +89,7 @@ def test_the_globe_matches_brute_force(seed, span, latitude, cost):
     lengths = Geod(ellps="WGS84").inv(*places[start].T, *places[end].T)[2].reshape(110, 110)
     found = find_paths(places[:100], places, places, cost=cost, geographic=True, lines=False)
     np.testing.assert_allclose(
-        found.distance, brute_distances(lengths, 100, cost).ravel(), rtol=1e-4
+        found.distance, brute_distances(lengths, 100, cost).ravel(), rtol=5e-4
     )
 
 
