@@ -15,13 +15,15 @@ from .terrain import Landform
 
 # Standard errors that chance reaches when the smallest island is one neighbourhood, and the
 # power by which that falls for larger ones.
-CHANCE_DEPTH = 2.7
+CHANCE_DEPTH = 2.9
 DEPTH_DECAY = 0.35
-# How many times deeper chance digs in a flat plain, in a wide strip, and in a line for each
-# factor of e in its sites: there any one gap cuts.
+# A small layer gives chance fewer tries: the depth is less by this over the root of its sites.
+FEW_TRIES = 3.0
+# How many times deeper chance digs in a flat plain, in a wide strip, and in a line, where any
+# one gap cuts; there it grows with each factor of e in the sites.
 PLAIN_FACTOR = 1.25
 STRIP_FACTOR = 1.7
-LINE_FACTOR = 0.62
+LINE_FACTOR, LINE_GROWTH = 2.2, 0.35
 # A wide view takes in this many neighbourhoods or smallest islands, from so many places.
 WIDE_VIEW = 6
 VIEWPOINTS = 400
@@ -34,7 +36,8 @@ EVEN_SITES = 1000
 def chance_prominence(land: Landform, rule: SizeRule) -> float:
     """The prominence, as a height, that chance seldom passes on open ground."""
     neighbourhoods = rule.least_sites / max(1, land.neighbours.count)
-    return CHANCE_DEPTH * neighbourhoods**-DEPTH_DECAY * land.density.noise
+    tries = max(0.6, 1 - FEW_TRIES / np.sqrt(len(land.sites)))
+    return tries * CHANCE_DEPTH * neighbourhoods**-DEPTH_DECAY * land.density.noise
 
 
 def thinness_factor(land: Landform, rule: SizeRule) -> float:
@@ -59,5 +62,5 @@ def thinness_factor(land: Landform, rule: SizeRule) -> float:
     low, high = np.quantile(size, [0.1, 0.75])
     if high - low > EVEN_SPREAD * max(1, EVEN_SITES / len(sites)) ** 0.25:
         return 1.0
-    line = max(STRIP_FACTOR, LINE_FACTOR * np.log(len(sites)))
+    line = LINE_FACTOR + LINE_GROWTH * np.log(len(sites))
     return float(np.interp(dimension, [1, 1.9, 2.1], [line, STRIP_FACTOR, PLAIN_FACTOR]))

@@ -31,6 +31,7 @@ class Tool(QgsProcessingAlgorithm):
     HELP: ClassVar[str]
     TAGS: ClassVar[str]  # parted by commas
     NUMBERS: ClassVar[dict[str, str]] = {}  # the numeric outputs' names and descriptions
+    refusal: str | None = None  # why this run can't start
 
     def parameters(self) -> Iterable[QgsProcessingParameterDefinition]:
         raise NotImplementedError
