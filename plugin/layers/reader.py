@@ -148,7 +148,10 @@ def read_column(
         return None
     index = source.fields().lookupField(name)
     if index < 0:
-        raise QgsProcessingException(f"{parameter}: {source.sourceName()} has no field '{name}'.")
+        raise QgsProcessingException(
+            f"{parameter}: {source.sourceName()} has no field '{name}'. "
+            f"Its fields are {source.fields().names()}."
+        )
     return Column(source.fields()[index], [feature.attribute(index) for feature in features])
 
 

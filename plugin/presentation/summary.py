@@ -7,7 +7,9 @@ import numpy as np
 from ...algorithms import Archipelago, SeaLevels
 from ...algorithms.arrays import Floats
 from ...algorithms.paths.paths import Catchments, Paths
-from ..layers.reader import Points
+from ..layers.reader import Column, Points
+
+NAMED_GROUPS = 5
 
 
 def describe_continents(result: Archipelago, points: Points, count: int | None = None) -> list[str]:
@@ -29,7 +31,11 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
             f"The sea level is {figure(result.sea_level or 0)} {density_unit(points)}. The same "
             f"islands stand from {low} to {high}."
         )
-    lines += _evidence(result, count) if points.group is None else _group_evidence(result, count)
+    lines += (
+        _evidence(result, count)
+        if points.group is None
+        else _group_evidence(result, points.group, count)
+    )
     least, low, median, high, most = map(figure, np.quantile(density, [0, 0.1, 0.5, 0.9, 1]))
     lines.append(
         f"Density runs from {least} to {most} {density_unit(points)}. A sea level of {low} drowns "
@@ -120,11 +126,23 @@ def _evidence(result: Archipelago, count: int | None) -> list[str]:
     return lines
 
 
-def _group_evidence(result: Archipelago, count: int | None) -> list[str]:
+def _group_evidence(result: Archipelago, group: Column, count: int | None) -> list[str]:
     short = sum(len(region.continent_number) < (count or 0) for region in result.regions)
-    if not short:
-        return []
-    return [
-        f"In {counted(short, 'group')} there are fewer than {count:,} islands, "
-        "so each island is a continent."
+    lines = []
+    if short:
+        lines.append(
+            f"In {counted(short, 'group')} there are fewer than {count:,} islands, "
+            "so each island is a continent."
+        )
+    spectra = [(region.rows[0], region.survey.spectrum) for region in result.regions]
+    close = [
+        f"{spectrum.runner_up:,} for {spectrum.count:,} in {group.values[row]}"
+        for row, spectrum in spectra
+        if spectrum and spectrum.runner_up
     ]
+    if close:
+        more = f"; and {len(close) - NAMED_GROUPS:,} more" if len(close) > NAMED_GROUPS else ""
+        lines.append(
+            f"Close runner-up counts of continents: {'; '.join(close[:NAMED_GROUPS])}{more}."
+        )
+    return lines

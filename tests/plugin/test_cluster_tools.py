@@ -68,7 +68,9 @@ def test_the_log_tells_of_too_few_islands():
 
 
 def test_the_log_and_report_name_a_runner_up(tmp_path):
-    layer = make_layer(blobs([(0, 0), (9, 0), (200, 0), (209, 0)], 300)[0], "")
+    layer = make_layer(blobs([(0, 0), (9, 0), (200, 0), (209, 0)], 300)[0], "", team=["a"] * 1200)
+    run("continents", layer, log := Log(), GROUP="team")
+    assert "runner-up counts of continents: 2 for 4 in a." in log.text
     run("continents", layer, log := Log(), REPORT=str(tmp_path / "report.html"))
     for text in (log.text, (tmp_path / "report.html").read_text("utf-8")):
         assert "runner-up is 2 continents" in text
