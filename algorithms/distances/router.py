@@ -66,7 +66,9 @@ class Router:
         """Each target's route from whichever source is cheapest."""
         progress.reach(0)
         graph, unit = self._rounded
-        total, before, origin = dijkstra(graph, True, sources, True, min_only=True)
+        # Without a finite limit, SciPy 1.10 steps along barred legs.
+        limit = np.finfo(float).max
+        total, before, origin = dijkstra(graph, True, sources, True, limit=limit, min_only=True)
         origin, reached = np.maximum(origin[targets], -1), total[targets]
         nodes = _trace_back(before, targets, origin >= 0) if with_nodes else []
         is_sound = not ((reached > 0) & (reached < np.exp(-LOG_RANGE) / SWALLOWED)).any()

@@ -1,4 +1,4 @@
-from math import factorial
+from math import gamma
 
 import numpy as np
 import pytest
@@ -15,8 +15,8 @@ FAMILIES = {
     "exponential": lambda t: np.expm1(t / 2),
     "quadratic": lambda t: t / 2 + (t / 2) ** 2,
     "cosh": lambda t: 2 * np.sinh(t / 4) ** 2,
-    "excess": lambda t: sum((t / 2) ** k / factorial(k) for k in range(2, 40)),
-    "saturating": lambda t: sum((-t / 2) ** k / factorial(k) for k in range(2, 40)),
+    "excess": lambda t: sum((t / 2) ** k / gamma(k + 1) for k in range(2, 40)),
+    "saturating": lambda t: sum((-t / 2) ** k / gamma(k + 1) for k in range(2, 40)),
     "entropy": lambda t: sum((-t / 2) ** k / (k * (k - 1)) for k in range(2, 400)),
     "double exponential": lambda t: np.e * np.expm1(np.expm1((t / 2) ** 3)),
 }
