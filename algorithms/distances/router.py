@@ -7,19 +7,21 @@ on a large graph, so for a few routes there the swallowed stretches are searched
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from ..arrays import Floats, Integers, Mask, follow
 from ..progress import Progress
 
 # The dearest leg costs e to this, and none less than e to its negative.
 LOG_RANGE = 680
+GREATEST = float(np.finfo(float).max)
 # A leg under this share of its route's cost is as good as swallowed.
 SWALLOWED = 1e-12
 LEGS_PER_MENDED_ROUTE = 500_000
@@ -66,15 +68,13 @@ class Router:
         """Each target's route from whichever source is cheapest."""
         progress.reach(0)
         graph, unit = self._rounded
-        # Without a finite limit, SciPy 1.10 steps along barred legs.
-        limit = np.finfo(float).max
-        total, before, origin = dijkstra(graph, True, sources, True, limit=limit, min_only=True)
+        total, before, origin = self._search(sources)
         origin, reached = np.maximum(origin[targets], -1), total[targets]
         nodes = _trace_back(before, targets, origin >= 0) if with_nodes else []
         is_sound = not ((reached > 0) & (reached < np.exp(-LOG_RANGE) / SWALLOWED)).any()
         if any(_swallowed(total[route]).any() for route in nodes):
             is_few = graph.nnz > LEGS_PER_MENDED_ROUTE * len(nodes)
-            if is_sound := is_few and graph.data.min() > np.exp(1 - LOG_RANGE):
+            if is_sound := is_few and not self._is_clipped:
                 nodes = [self._mended(route, total[route], progress) for route in nodes]
         if is_sound:
             with np.errstate(divide="ignore"):
@@ -85,6 +85,30 @@ class Router:
         nodes = _trace_back(before, targets, origin >= 0) if with_nodes else []
         return Routes(np.where(origin >= 0, root[targets], -1), log_total[targets], nodes)
 
+    def ties(self, sources: Integers, progress: Progress) -> Iterator[tuple[int, Integers]]:
+        """Each source that ties with another somewhere, and all nodes to which none is cheaper."""
+        graph, _ = self._rounded
+        if len(sources) < 2 or self._is_clipped:
+            return
+        total, _, origin = self._search(sources)
+        start = np.repeat(np.arange(len(total)), np.diff(self.first))
+        is_tight = total[start] + graph.data <= total[self.end] * (1 + SWALLOWED)
+        start, end = start[is_tight], self.end[is_tight]
+        meets = origin[start] != origin[end]
+        tight = csr_matrix((np.ones(len(start)), (start, end)), graph.shape)
+        for source in np.union1d(origin[start[meets]], origin[end[meets]]).tolist():
+            progress.check()
+            yield source, breadth_first_order(tight, source, return_predecessors=False)
+
+    def _search(
+        self, sources: Integers, limit: float = GREATEST
+    ) -> tuple[Floats, Integers, Integers]:
+        """Each node's rounded cost, the node before it, and its source.
+
+        The limit must be finite, or SciPy 1.10 steps along barred legs.
+        """
+        return dijkstra(self._rounded[0], True, sources, True, limit=limit, min_only=True)
+
     def _mended(self, route: Integers, totals: Floats, progress: Progress) -> Integers:
         """The route with each run of swallowed legs searched again on its own."""
         edges = np.flatnonzero(np.diff(_swallowed(totals), prepend=False, append=False))
@@ -92,8 +116,8 @@ class Router:
         for low, high in edges.reshape(-1, 2):
             progress.check()
             limit = 2 * (high - low) * SWALLOWED * totals[-1]
-            graph, ends = self._rounded[0], route[[low, high]]
-            total, before, _ = dijkstra(graph, True, ends[:1], True, limit=limit, min_only=True)
+            ends = route[[low, high]]
+            total, before, _ = self._search(ends[:1], limit)
             (run,) = _trace_back(before, ends[1:], np.ones(1, bool))
             parts += [route[done:low], self._mended(run, total[run], progress)]
             done = high + 1
@@ -110,12 +134,15 @@ class Router:
         return csr_matrix((cost, self.end, self.first), (len(self.first) - 1,) * 2), top - LOG_RANGE
 
     @cached_property
+    def _is_clipped(self) -> bool:
+        """Whether some leg is too cheap to have a rounded cost of its own."""
+        return bool(self._rounded[0].data.min(initial=np.inf) < np.exp(1 - LOG_RANGE))
+
+    @cached_property
     def _whole(self) -> tuple[Integers, Integers]:
         """Each leg's cost as digits shifted left. A barred leg has no digits."""
         is_open = self.log_cost < np.inf
-        bits = np.maximum(self.log_cost[is_open].astype(float), -np.finfo(float).max / 2) / np.log(
-            2
-        )
+        bits = np.maximum(self.log_cost[is_open].astype(float), -GREATEST / 2) / np.log(2)
         powers, power = np.unique(np.floor(bits), return_inverse=True)
         closed_up = np.cumsum(np.minimum(np.diff(powers, prepend=powers[0]), WIDEST_GAP))
         # On a huge graph the range is squeezed too, as a smaller exponent would.

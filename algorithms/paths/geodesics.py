@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Integers
 from ..errors import InputError, check_number
 from ..progress import SILENT, Progress
-from ..space.ground import Globe
+from ..space.ground import Globe, leg_lengths
 from ..space.sites import as_points
 from .pairing import listed_pairs
 from .relaxing import log_cost, relax
@@ -81,8 +81,7 @@ def find_geodesics(
         route = route_spots(surface, first[start[row]], nodes, last[end[row]])
         curve = relax(surface, route, beta, progress)
         lines[row] = surface.coordinates(curve)
-        positions = surface.ground.positions(lines[row])
-        length[row] = surface.ground.lengths(positions[:-1], positions[1:]).sum()
+        length[row] = leg_lengths(surface.ground, lines[row]).sum()
         cost[row] = log_cost(surface, curve, beta) if length[row] else -np.inf
         bottleneck[row] = np.exp(surface.height[surface.cells(curve)].min())
     return Geodesics(start, end, lines, length, cost, bottleneck, surface)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Integers
 from ..distances.costs import ROUNDING, SQUARE, Cost
 from ..progress import SILENT, Progress
-from ..space.ground import Globe, choose_ground
+from ..space.ground import Globe, Ground, choose_ground, leg_lengths
 from ..space.neighbours import search_tree
 from ..space.sites import Sites
 from .longest import LongestLegWays
@@ -89,21 +89,18 @@ def find_paths(
 
     distance = np.full(len(start), np.nan)
     distance[known] = found
-    count = len(start) if lines else 0
-    drawn = [origins.coordinates[:0]] * count
-    length, longest, legs = np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, int)
+    drawn = [origins.coordinates[:0]] * (len(start) if lines else 0)
     for row, sites in zip(known, routes):
         progress.check()
         first, last = origins.of_row[start[row]], goals.of_row[end[row]]
-        line = np.vstack(
-            [origins.coordinates[first], network.sites.coordinates[sites], goals.coordinates[last]]
+        stops = (
+            origins.coordinates[first],
+            network.sites.coordinates[sites],
+            goals.coordinates[last],
         )
-        line = line[np.append(True, (line[1:] != line[:-1]).any(axis=1))]
-        positions = ground.positions(line)
-        steps = ground.lengths(positions[:-1], positions[1:])
-        drawn[row], legs[row] = line, len(steps)
-        length[row], longest[row] = steps.sum(), steps.max(initial=0)
-    return Paths(start, end, distance, drawn, length, longest, legs)
+        line = np.vstack(stops)
+        drawn[row] = line[np.append(True, (line[1:] != line[:-1]).any(axis=1))]
+    return Paths(start, end, distance, drawn, *_measure_lines(ground, drawn, progress))
 
 
 def find_catchments(
@@ -128,6 +125,19 @@ def find_catchments(
     return Catchments(paths.end, paths.distance)
 
 
+def _measure_lines(
+    ground: Ground, lines: list[Floats], progress: Progress
+) -> tuple[Floats, Floats, Integers]:
+    """Each line's length, its longest leg and its number of legs."""
+    length, longest = np.full((2, len(lines)), np.nan)
+    for row, line in enumerate(lines):
+        progress.check()
+        if len(line):
+            legs = leg_lengths(ground, line)
+            length[row], longest[row] = legs.sum(), legs.max(initial=0)
+    return length, longest, np.array([max(0, len(line) - 1) for line in lines], int)
+
+
 def _best_ways(
     network: Network,
     sources: Sites,
@@ -140,10 +150,8 @@ def _best_ways(
     if not (len(sources) and len(targets)):
         return Ways(np.empty(0, int), np.empty(0), [])
     if pairs is None:
-        source, target = (
-            search_tree(sources.positions).query(targets.positions)[1],
-            np.arange(len(targets)),
-        )
+        source = search_tree(sources.positions).query(targets.positions)[1]
+        target = np.arange(len(targets))
     else:
         source, target = pairs
     direct = np.empty(len(source))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, norms
 from ..distances.router import Routes, build_router
 from ..progress import Progress
 from .network import Ends, Network
@@ -26,6 +26,7 @@ class SummedWays:
 
     def __init__(self, network: Network, sources: Ends, targets: Ends, progress: Progress) -> None:
         self.cost, self.count = network.cost, len(network.sites)
+        self.sources, self.targets = sources.places.positions, targets.places.positions
         start, end = network.search.between_sites(progress.part(0, 0.95))
         length = network.lengths(start, end)
         self.source_node, out = _nodes(sources, self.count)
@@ -47,9 +48,26 @@ class SummedWays:
         return self._ways(source, self.router.between(*nodes, with_sites, progress))
 
     def from_nearest(self, with_sites: bool, progress: Progress) -> Ways:
+        """Of the sources that tie, the nearest in a straight line."""
         routes = self.router.from_nearest(self.source_node, self.target_node, with_sites, progress)
-        order = np.argsort(self.source_node)
-        return self._ways(order[np.searchsorted(self.source_node[order], routes.origin)], routes)
+        source_at, target_at = np.full((2, len(self.router.first)), -1)
+        source_at[self.source_node] = np.arange(len(self.source_node))
+        target_at[self.target_node] = np.arange(len(self.target_node))
+        ways = self._ways(source_at[routes.origin], routes)
+        for node, reached in self.router.ties(self.source_node, progress):
+            own = target_at[reached][target_at[reached] >= 0]
+            gaps = [
+                norms(self.targets[own] - self.sources[s])
+                for s in (source_at[node], ways.source[own])
+            ]
+            ways.source[own[gaps[0] < gaps[1]]] = source_at[node]
+        if with_sites:
+            moved = np.flatnonzero(ways.source != source_at[routes.origin])
+            for target, sites in zip(
+                moved, self.between(ways.source[moved], moved, True, progress).sites
+            ):
+                ways.sites[target] = sites
+        return ways
 
     def _ways(self, source: Integers, routes: Routes) -> Ways:
         sites = [nodes[nodes < self.count] for nodes in routes.nodes]

@@ -129,3 +129,9 @@ def choose_ground(geographic: bool | Globe) -> Ground:
     if isinstance(geographic, Globe):
         return geographic
     return Globe() if geographic else Plane()
+
+
+def leg_lengths(ground: Ground, line: Floats) -> Floats:
+    """The lengths between one vertex's coordinates and the next."""
+    positions = ground.positions(line)
+    return ground.lengths(positions[:-1], positions[1:])

@@ -31,6 +31,12 @@ def ends_near(points, count, seed):
     return points[rng.integers(len(points), size=count)] + offset
 
 
+def assert_nearest_of_ties(hub, distance, straight):
+    ties = distance <= distance.min(axis=1, keepdims=True) * (1 + 1e-12)
+    straight = np.where(ties, straight, np.inf)
+    np.testing.assert_allclose(straight[np.arange(len(hub)), hub], straight.min(axis=1), rtol=1e-9)
+
+
 def test_example_in_the_docstring():
     assert doctest.testmod(paths) == (0, 1)
 
@@ -72,9 +78,19 @@ def test_catchments_match_brute_force(points, cost):
     np.testing.assert_allclose(found.distance, expected.min(axis=1), rtol=1e-9)
     np.testing.assert_allclose(expected[rows, found.hub], found.distance, rtol=1e-9)
     if cost.is_longest:
-        ties = expected <= expected.min(axis=1, keepdims=True) * (1 + 1e-12)
-        straight = np.where(ties, cdist(points, hubs), np.inf)
-        np.testing.assert_allclose(straight[rows, found.hub], straight.min(axis=1), rtol=1e-9)
+        assert_nearest_of_ties(found.hub, expected, cdist(points, hubs))
+
+
+@pytest.mark.parametrize("offset", [0, 0.5])
+@pytest.mark.parametrize("cost", [Cost("longest"), Cost("power", 2), Cost("power", 6)], ids=repr)
+def test_ties_on_a_grid_go_to_the_nearer(cost, offset):
+    points = np.array(list(np.ndindex(13, 13)), float)
+    hubs = np.array([(2, 2), (8, 4), (3, 11), (11, 11)]) + offset
+    places = np.vstack([points, hubs])
+    expected = brute_distances(cdist(places, places), len(points), cost)[: len(points), -4:]
+    found = find_paths(points, points, hubs, cost=cost, pairs="nearest")
+    assert_nearest_of_ties(found.end, expected, cdist(points, hubs))
+    assert found.longest.max() <= 1
 
 
 @given(
