@@ -51,7 +51,7 @@ def raster(path, values, bounds, crs, nodata=None, kind=gdal.GDT_Float32):
 
 @pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:3857", "EPSG:2232"])
 @pytest.mark.parametrize(
-    ("cost", "family"), enumerate(["longest", "power", "exponential", "quadratic", "cosh"])
+    ("cost", "family"), list(enumerate(["longest", "power", "exponential", "quadratic", "cosh"]))
 )
 def test_a_path_is_the_same_on_the_ground_in_any_crs(crs, cost, family):
     ends = {"START_POINT": "-105,39.5 [EPSG:4326]", "END_POINT": "-105,40 [EPSG:4326]"}
