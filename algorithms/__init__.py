@@ -19,6 +19,8 @@ from .coasts.cluster_tree import trace_cluster_tree
 from .coasts.coasts import trace_coasts
 from .distances.costs import Cost
 from .errors import InputError
+from .linkage.links import Links
+from .linkage.records import link_measures, link_records
 from .paths.all_pairs import g_distances
 from .paths.geodesics import find_geodesics
 from .paths.neighbourhood import find_graph
@@ -34,7 +36,10 @@ __all__ = [
     "Cost",
     "Globe",
     "InputError",
+    "Links",
     "Progress",
+    "link_measures",
+    "link_records",
     "SeaLevels",
     "Surface",
     "Terrain",

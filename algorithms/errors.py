@@ -6,6 +6,11 @@ from collections.abc import Sequence
 from math import inf, isfinite
 from numbers import Integral, Real
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Integers
+
 
 class InputError(ValueError):
     """The input can't be used. The message says why, in words for a GIS user."""
@@ -29,3 +34,12 @@ def check_number(name: str, value: float | None, least: float, most: float = inf
 def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def as_pairs(name: str, pairs: ArrayLike, first_rows: int, second_rows: int) -> Integers:
+    """The caller's pairs of rows of two arrays, as an (n, 2) array."""
+    rows = np.asarray(pairs) if np.size(pairs) else np.empty((0, 2), int)
+    is_table = rows.ndim == 2 and rows.shape[1] == 2 and rows.dtype.kind in "iu"
+    if not (is_table and ((rows >= 0) & (rows < [first_rows, second_rows])).all()):
+        raise InputError(f"{name} must be pairs of row numbers, one from each side.")
+    return rows.astype(int)

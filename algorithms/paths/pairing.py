@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Integers
-from ..errors import InputError, check_choice
+from ..errors import InputError, as_pairs, check_choice
 
 
 def listed_pairs(
@@ -19,10 +19,7 @@ def listed_pairs(
         if pairs == "nearest":
             return None
         return np.repeat(np.arange(starts), ends), np.tile(np.arange(ends), starts)
-    rows = np.asarray(pairs) if np.size(pairs) else np.empty((0, 2), int)
-    is_table = rows.ndim == 2 and rows.shape[1] == 2 and rows.dtype.kind in "iu"
-    if not (is_table and ((rows >= 0) & (rows < [starts, ends])).all()):
-        raise InputError("pairs must be 'all', 'nearest', or (start, end) pairs of row numbers.")
+    rows = as_pairs("pairs", pairs, starts, ends)
     check_pair_count(len(rows), limit)
     return rows[:, 0], rows[:, 1]
 

@@ -1,0 +1,1 @@
+"""Linkage: candidate pairs, a log likelihood ratio for each kind of evidence, one matcher."""

@@ -1,0 +1,69 @@
+"""The pairs of rows that are worth comparing, with no blocking rules to write."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ..arrays import Floats, Integers
+from ..progress import Progress
+from ..space.neighbours import search_tree
+from ..space.sites import has_location
+from .grams import by_rarity, gram_matrix
+
+# Each row keeps at most this many of the other table's, and none under this share of its best.
+KEPT, SHARE_OF_BEST = 10, 0.45
+# A row looks up its rarest grams until they list this many rows: fewer in a large table.
+POSTINGS, LARGE_POSTINGS, LARGE_TABLE = 2000, 500, 20_000
+# A text with more grams than this is damped, so that a description doesn't drown a name.
+USUAL_GRAMS = 40
+
+
+def record_grams(spellings: list[tuple[list[str], Integers]], rows: int) -> csr_matrix:
+    """All of each row's texts in one space, so that values in swapped fields still meet."""
+    pooled = csr_matrix(gram_matrix([""] * rows, (3,)))
+    for texts, code in spellings:
+        grams = gram_matrix(texts, (3, 4) if rows <= 2 * LARGE_TABLE else (4,))
+        count = np.diff(grams.indptr)
+        grams.data *= np.repeat(np.minimum(1, USUAL_GRAMS / np.maximum(count, 1)), count)
+        pooled += grams[code]
+    np.minimum(pooled.data, 1, out=pooled.data)
+    return by_rarity(pooled, np.ones(rows))
+
+
+def similar_pairs(one: csr_matrix, other: csr_matrix, progress: Progress) -> Integers:
+    """In two rows: each row of one matrix with those of the other that share its rare grams."""
+    index = other.T.tocsr()
+    postings = np.diff(index.indptr)
+    budget = POSTINGS if other.shape[0] <= LARGE_TABLE else LARGE_POSTINGS
+
+    def of_chunk(rows: slice) -> Integers:
+        query = one[rows]
+        row = np.repeat(np.arange(query.shape[0]), np.diff(query.indptr))
+        listed = postings[query.indices]
+        order = np.argsort(row * (other.shape[0] + 1) + listed, kind="stable")
+        before = np.append(0, np.cumsum(listed[order]))
+        query.data[order[before[:-1] - before[query.indptr[row]] >= budget]] = 0
+        query.eliminate_zeros()
+        found = query @ index
+        count = np.diff(found.indptr)
+        best = np.maximum.reduceat(np.append(found.data, 0), found.indptr[:-1])
+        good = np.flatnonzero(found.data >= np.repeat(SHARE_OF_BEST * best, count))
+        row = np.searchsorted(found.indptr, good, "right") - 1
+        good = good[np.argsort(2.0 * row - found.data[good], kind="stable")]
+        is_kept = np.arange(len(row)) - np.searchsorted(row, row) < KEPT
+        return np.stack([row[is_kept] + rows.start, found.indices[good[is_kept]]])
+
+    return np.hstack([np.empty((2, 0), int), *progress.map_chunks(of_chunk, one.shape[0], 1000)])
+
+
+def near_pairs(one: Floats, other: Floats, progress: Progress, count: int = KEPT) -> Integers:
+    """In two rows: each place of one array with the nearest of the other."""
+    rows, columns = np.flatnonzero(has_location(one)), np.flatnonzero(has_location(other))
+    count = min(count, len(columns))
+    tree, found = search_tree(other[columns]), [np.empty((2, 0), int)]
+    for chunk in progress.chunks(len(rows) if count else 0, 2000):
+        # In many dimensions an exact search is slow, and nearly the nearest will do.
+        near = tree.query(one[rows[chunk]], count, eps=one.shape[1] > 3, workers=-1)[1]
+        found.append(np.stack([np.repeat(rows[chunk], count), columns[near.ravel()]]))
+    return np.hstack(found)

@@ -1,0 +1,146 @@
+"""A field's values as people type them, brought to one spelling."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property, partial
+from math import isfinite, nan
+from numbers import Real
+
+import numpy as np
+
+from ..arrays import Floats, Integers, evenly_chosen
+
+LONGEST_TEXT = 300
+# A field is of numbers or dates if this share of a sample of its values reads as such.
+READABLE, SAMPLE = 0.9, 200
+BLANKS = {"na", "n a", "nan", "null", "none", "nat"}
+MONTH_FIRST = ("%m %d %Y", "%m %d %y", "%b %d %Y", "%B %d %Y")
+DATE_FORMATS = (
+    "%Y %m %d",
+    "%d %m %Y",
+    "%d %m %y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d %b %y",
+    *MONTH_FIRST,
+)
+# Letters that Unicode doesn't take apart, and marks that don't part words.
+RESPELT = str.maketrans("øłđıħ", "oldih", "'’-") | {ord("æ"): "ae", ord("œ"): "oe"}
+NOT_WORD = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a field's distinct values: as numbers, or as dates in days. NaN is none."""
+
+    kind: str
+    numbers: Floats
+
+
+class Field:
+    """A named column. Work is done once for each distinct value."""
+
+    def __init__(self, name: str, values: Iterable[object]) -> None:
+        known: dict[object, int] = {}
+        self.name = name
+        self.code: Integers = np.array([known.setdefault(v, len(known)) for v in values], int)
+        self.distinct = list(known)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Folded; "" where the value is missing."""
+        return [fold(value) for value in self.distinct]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """More than one where the spelling is ambiguous, as in 01/02/2024 or 1.234."""
+        present = sorted((str(v), at) for at, v in enumerate(self.distinct) if self.texts[at])
+        sample = [self.distinct[present[at][1]] for at in evenly_chosen(len(present), SAMPLE)]
+        hits = [_count_read(read, sample) for _, read in READERS]
+        # One slip in a short list of values doesn't make it text.
+        least = max(1, min(READABLE * len(sample), len(sample) - 1), len(sample) / 1.9)
+        best = {
+            kind: max(n for (own, _), n in zip(READERS, hits) if own == kind) for kind, _ in READERS
+        }
+        readings: dict[tuple[str, bytes], Reading] = {}
+        for (kind, read), count in zip(READERS, hits):
+            key = kind, np.array([read(value) for value in sample if count]).tobytes()
+            if count >= max(least, best[kind]) and key not in readings:
+                readings[key] = Reading(kind, np.array([read(v) for v in self.distinct], float))
+        return list(readings.values())
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether it numbers the rows: all different, and close to 1, 2, 3 … but for a prefix."""
+        texts = [text for text in self.texts if text]
+        if len(texts) < max(2, 0.98 * len(self.code)):
+            return False
+        parts = [re.fullmatch(r"(\D*)(\d{1,15})", text) for text in texts]
+        if not all(parts) or len({part[1] for part in parts if part}) > 1:
+            return False
+        span = np.ptp([int(part[2]) for part in parts if part])
+        return bool(span <= len(texts) * (1000 if self.is_named_as_key else 3))
+
+    @property
+    def is_named_as_key(self) -> bool:
+        return bool(
+            re.fullmatch(r"(.* )?(f|o|g|object|row)?(id|key|row|no|nr)( \d+)?", fold(self.name))
+        )
+
+
+def fold(value: object) -> str:
+    """Lower case, with no accents or punctuation."""
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = str(value).casefold()
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text).casefold()
+        text = "".join(c for c in letters if not unicodedata.category(c).startswith("M"))
+    text = NOT_WORD.sub(" ", text.translate(RESPELT)).strip()[:LONGEST_TEXT]
+    return "" if text in BLANKS else text
+
+
+def read_number(value: object, point: str = ".", thousands: str = ",") -> float:
+    """A number, maybe with a currency sign, a percent sign or grouped thousands; or NaN."""
+    if isinstance(value, Real):
+        return float(value) if isfinite(value) else nan
+    text = unicodedata.normalize("NFKC", str(value)).strip(" \t\r\n$€£¥%").replace("−", "-")
+    grouped = rf"[+-]?[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+"
+    if not re.fullmatch(rf"({grouped}|[+-]?\d*)([{point}]\d*)?(?<=\d)([eE][+-]?\d\d?)?", text):
+        return nan
+    return float(re.sub(f"[{thousands} '’]", "", text).replace(point, "."))
+
+
+def _read_date(value: object, layout: str) -> float:
+    if isinstance(value, date):
+        return value.toordinal()
+    text = re.sub(r"[T ]+\d\d?:\d\d.*", "", unicodedata.normalize("NFKC", str(value)))
+    with suppress(ValueError):
+        return datetime.strptime(NOT_WORD.sub(" ", text).strip(), layout).toordinal()
+    return nan
+
+
+def _read_compact_date(value: object) -> float:
+    match = re.fullmatch(r"((?:1[89]|20)\d\d)(\d\d)(\d\d)", fold(value))
+    return _read_date(" ".join(match.groups()), DATE_FORMATS[0]) if match else nan
+
+
+def _count_read(read: Callable[[object], float], sample: list[object]) -> int:
+    first = sum(isfinite(read(value)) for value in sample[:: max(1, len(sample) // 10)])
+    return first and sum(isfinite(read(value)) for value in sample)
+
+
+READERS: list[tuple[str, Callable[[object], float]]] = [
+    *(("date", partial(_read_date, layout=layout)) for layout in DATE_FORMATS),
+    ("date", _read_compact_date),
+    ("number", read_number),
+    ("number", partial(read_number, point=",", thousands=".")),
+]
