@@ -5,12 +5,16 @@ from __future__ import annotations
 from argparse import ArgumentParser
 from pathlib import Path
 
-from . import accuracy, paths, speed, steadiness, toolbox
+from ..scripts.session import qgis_session
+from . import accuracy, linkage, paths, speed, steadiness, toolbox
 
 parser = ArgumentParser(description=__doc__)
 parser.add_argument("--battery", type=Path, help="a folder of Gagolewski's clustering data")
 parser.add_argument("--places", type=Path, help="a folder of CSV files with lon and lat")
-parser.add_argument("only", nargs="*", help="accuracy, steadiness, speed, paths or toolbox")
+parser.add_argument("--linkage", type=Path, help="folders of left, right and truth.csv")
+parser.add_argument(
+    "only", nargs="*", help="accuracy, steadiness, speed, paths, toolbox or linkage"
+)
 arguments = parser.parse_args()
 parts = {
     "accuracy": lambda: accuracy.main(arguments.battery),
@@ -18,6 +22,8 @@ parts = {
     "speed": speed.main,
     "paths": paths.main,
     "toolbox": toolbox.main,
+    "linkage": lambda: linkage.main(arguments.linkage),
 }
-for name in arguments.only or parts:
-    parts[name]()
+with qgis_session():
+    for name in arguments.only or parts:
+        parts[name]()

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from qgis.core import QgsProcessingFeedback
 
-from ..scripts.session import qgis_session
 from .measuring import print_table, seconds
 from .scenes import blobs_in_noise
 
@@ -72,7 +71,7 @@ def path_tools(layer: str, ends: str) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    with TemporaryDirectory() as name, qgis_session():
+    with TemporaryDirectory() as name:
         layers = {size: write_layer(Path(name), size) for size in SIZES}
         heads = ["Points", *EXTRAS, "QGIS's DBSCAN"]
         print_table("The toolbox, in seconds", heads, whole_tools(layers))

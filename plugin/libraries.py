@@ -11,7 +11,7 @@ from importlib import import_module
 from qgis.core import QgsProcessingException
 
 ENGINE = ("numpy", "scipy", "shapely", "pyproj", "osgeo.gdal", "..algorithms")
-REPORT = ("matplotlib", ".presentation.report")
+REPORT = ("matplotlib", ".presentation.report", ".presentation.link_report")
 
 
 def load(modules: tuple[str, ...]) -> None:

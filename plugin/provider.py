@@ -10,6 +10,8 @@ from .tools.catchments import CatchmentsTool
 from .tools.continents import ContinentsTool
 from .tools.geodesics import GeodesicsTool
 from .tools.graph import GraphTool
+from .tools.link import LinkTool
+from .tools.link_latent import LinkLatentTool
 from .tools.path import PathTool
 from .tools.paths import PathsTool
 from .tools.sea_levels import SeaLevelsTool
@@ -22,6 +24,8 @@ TOOLS = (
     CatchmentsTool,
     GraphTool,
     GeodesicsTool,
+    LinkTool,
+    LinkLatentTool,
 )
 
 

@@ -11,11 +11,11 @@ from .alignment import Scores
 
 MOST_PAIRS, MOST_COMPONENTS = 250_000, 14
 # The beam holds this many alignments, or fewer if their tables would pass this many entries.
-WIDTH, MOST_ENTRIES = 400, 30_000_000
+WIDTH, MOST_ENTRIES = 2500, 30_000_000
 # What the search supposes: the correlation in links, and the share of rows that have one.
 CORRELATION, LINKED = 0.78, 0.75
 # Components tend to keep their rank in strength, give or take this many places.
-RANK_SLIP = 3.0
+RANK_SLIP = 2.0
 LOG_SKIP = -3.0
 # The log Bayes factor that is evidence, and the standard errors at which scores are not Gaussian.
 EVIDENCE, CLUMPED = 5.0, 3.5

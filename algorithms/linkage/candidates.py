@@ -12,11 +12,11 @@ from ..space.sites import has_location
 from .grams import by_rarity, gram_matrix
 
 # Each row keeps at most this many of the other table's, and none under this share of its best.
-KEPT, SHARE_OF_BEST = 10, 0.45
+KEPT, SHARE_OF_BEST = 10, 0.35
 # A row looks up its rarest grams until they list this many rows: fewer in a large table.
 POSTINGS, LARGE_POSTINGS, LARGE_TABLE = 2000, 500, 20_000
 # A text with more grams than this is damped, so that a description doesn't drown a name.
-USUAL_GRAMS = 40
+USUAL_GRAMS = 100
 
 
 def record_grams(spellings: list[tuple[list[str], Integers]], rows: int) -> csr_matrix:

@@ -15,7 +15,7 @@ MOST_DENSE = 80
 CLIP, OUTLIER = 4, 6
 # Columns form a component if their mean correlation reaches the larger of a floor and so many
 # standard errors. Two or three can do that by chance, so a component needs more in all.
-LEAST_CORRELATION, COLUMN_ERRORS, COMPONENT_ERRORS = 0.3, 2.5, 8.0
+LEAST_CORRELATION, COLUMN_ERRORS, COMPONENT_ERRORS = 0.3, 2.8, 8.0
 
 
 @dataclass(frozen=True)
@@ -62,25 +62,23 @@ def _sparse_scores(table: Floats, is_counted: Mask, correlation: Floats) -> Floa
     """A score for each group of correlated columns, from those that a row has."""
     if len(correlation) < 2:
         return table[:, :0]
-    error = max(1, is_counted.any(axis=1).sum()) ** -0.5
+    error = max(1, int(is_counted.any(axis=1).sum())) ** -0.5
     merges = linkage(squareform(1 - np.abs(correlation).clip(0, 1), checks=False), "average")
     group = fcluster(merges, 1 - max(LEAST_CORRELATION, COLUMN_ERRORS * error), "distance") - 1
     found = []
     for columns in members_of_each(group, label_count(group)):
         values, vectors = np.linalg.eigh(correlation[np.ix_(columns, columns)])
-        if (
-            values[-1] - 1 >= min(COMPONENT_ERRORS * error, 0.3 * len(columns) + 0.4)
-            and len(columns) > 1
-        ):
-            loading = vectors[:, -1]
-            score = (
-                table[:, columns] @ loading / np.maximum(is_counted[:, columns] @ loading**2, 0.3)
-            )
-            found.append(
-                (
-                    values[-1] / max(values[:-1].mean(), 1e-9),
-                    score * np.sqrt(error**-2) / norms(score),
-                )
-            )
+        if values[-1] - 1 < min(COMPONENT_ERRORS * error, 0.3 * len(columns) + 0.4):
+            continue
+        # A column counts by what the others say of it, so one that is here by chance counts little.
+        loading, others = (
+            vectors[:, -1],
+            correlation[np.ix_(columns, columns)] - np.eye(len(columns)),
+        )
+        loading = others @ (loading * np.abs(loading))
+        loading *= np.abs(loading) / norms(loading**2)
+        score = table[:, columns] @ loading / np.maximum(is_counted[:, columns] @ loading**2, 0.3)
+        strength = values[-1] / max(np.median(values[:-1]), 1e-9)
+        found.append((strength, score / error / norms(score)))
     found.sort(key=lambda component: -component[0])
     return np.column_stack([table[:, :0], *(score for _, score in found)])

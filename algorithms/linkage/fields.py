@@ -114,7 +114,7 @@ def _profile(field: Field) -> csr_matrix:
     grams = gram_matrix([texts[at] for at in evenly_chosen(len(texts), PROFILED_VALUES)], (3,))
     gram, count = np.unique(grams.indices, return_counts=True)
     return csr_matrix(
-        (np.sqrt(count / max(1, count.sum())), gram, [0, len(gram)]), (1, grams.shape[1])
+        (np.sqrt(count / max(1, grams.nnz)), gram, [0, len(gram)]), (1, grams.shape[1])
     )
 
 

@@ -14,7 +14,7 @@ from .alignment import FEWEST_KNOWN, Scores, best_alignment, common_correlation
 from .blind import MOST_COMPONENTS, MOST_PAIRS, search_alignment
 from .candidates import near_pairs
 from .components import Components, find_components
-from .matcher import Candidates, Rules
+from .matcher import Candidates, Rules, Verdict
 
 NEIGHBOURS, FEW_PAIRS, REFITS = 20, 1_000_000, 3
 FEWEST_ROWS = 10
@@ -71,10 +71,8 @@ def read_measures(one: Floats, other: Floats, size: int | None) -> Measures:
     return Measures(find_components(one), find_components(other), size)
 
 
-def match_by_measures(
-    measures: Measures, rules: Rules, progress: Progress
-) -> tuple[Candidates, Floats, Floats, int]:
-    """Candidates, their probabilities and log likelihood ratios, and the components used."""
+def match_by_measures(measures: Measures, rules: Rules, progress: Progress) -> tuple[Verdict, int]:
+    """The verdict, and the number of components used."""
     scores = measures.scores(rules.known, progress.part(0, 0.4))
     pairs = rules.candidates(_near(scores, progress.part(0.4, 0.8)), FEW_PAIRS)
     log_ratio = measures.log_ratio(scores, pairs)
@@ -87,8 +85,9 @@ def match_by_measures(
         sides = scores.one[pairs.row[live]] * root, scores.other[pairs.column[live]] * root
         scores = replace(scores, correlation=common_correlation(*sides))
         log_ratio = measures.log_ratio(scores, pairs)
-        probability = pairs.settle(log_ratio, probability.sum(), 2)
-    return pairs, probability, log_ratio, int((scores.correlation > 0).sum())
+        probability = pairs.settle(log_ratio, float(probability.sum()), 2)
+    verdict = Verdict(pairs, probability, log_ratio, [("measures", log_ratio)])
+    return verdict, int((scores.correlation > 0).sum())
 
 
 def _near(scores: Scores, progress: Progress) -> Iterator[Integers]:

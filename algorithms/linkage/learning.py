@@ -11,13 +11,13 @@ from scipy.special import expit
 from ..arrays import Floats, Integers, evenly_chosen, greatest_of_each
 from ..progress import Progress
 from .comparisons import Comparison
-from .matcher import Candidates
+from .matcher import Candidates, Verdict
 
 RANDOM_PAIRS = 100_000
 ROUNDS, REWEIGHINGS = 15, 3
-# Before any is seen, links are expected to agree: each level is this many times the last, and
-# the belief weighs as much as this many links.
-PRIOR_GROWTH, PRIOR_LINKS = 2.0, 1.0
+# Before any is seen, links are expected to agree: each level is this many times the last, this
+# share agree no more than chance, and the belief weighs as much as this many links.
+PRIOR_GROWTH, PRIOR_SLIPS, PRIOR_LINKS = 2.0, 0.1, 10.0
 # Fewer links than this can't show which comparisons repeat each other.
 FEWEST_TO_REWEIGH = 20
 MOST_FITTED = 150_000
@@ -28,11 +28,9 @@ def learn(
     comparisons: Sequence[Comparison],
     likeness: Floats | None,
     progress: Progress,
-) -> tuple[Floats, Floats, Floats]:
-    """Each pair's probability and log likelihood ratio, and each comparison's part in the ratios.
-
-    `likeness` is that of whole records, from 0 to 1.
-    """
+) -> Verdict:
+    """`likeness` is that of each pair's whole records, from 0 to 1."""
+    names = [comparison.name for comparison in comparisons]
     levels, chance, bonus = _compare(pairs, comparisons, progress.part(0, 0.7))
     probability = _seeds(pairs, levels, comparisons, likeness)
     for done in range(ROUNDS):
@@ -41,10 +39,11 @@ def learn(
         total = sum(table.take(level + 1) for table, level in zip(tables, levels)) + bonus.sum(
             axis=0
         )
-        probability = pairs.probabilities(total, probability.sum(), rounds=6)
+        probability = pairs.probabilities(total, float(probability.sum()), rounds=6)
     evidence = np.array([table.take(level + 1) for table, level in zip(tables, levels)]) + bonus
     if probability.sum() < FEWEST_TO_REWEIGH:
-        return pairs.probabilities(total, probability.sum()), total, evidence
+        probability = pairs.probabilities(total, float(probability.sum()))
+        return Verdict(pairs, probability, total, list(zip(names, evidence)))
 
     # Fields that repeat each other would count twice, so a regression weighs them again.
     columns = np.vstack([evidence, *([] if likeness is None else [10 * likeness])]).T
@@ -52,10 +51,11 @@ def learn(
     for _ in range(REWEIGHINGS):
         progress.check()
         offset, weights = _regress(columns[fitted], probability[fitted])
-        links = probability.sum()
+        links = float(probability.sum())
         total = columns @ weights + offset + np.log(pairs.rules.rows * pairs.rules.columns / links)
         probability = pairs.probabilities(total, links)
-    return probability, total, evidence * weights[: len(evidence), None]
+    parts = zip([*names, "whole record"], columns.T * weights[:, None])
+    return Verdict(pairs, probability, total, list(parts))
 
 
 def _compare(
@@ -68,7 +68,8 @@ def _compare(
     drawn = np.random.default_rng(0).integers([[rules.rows], [rules.columns]], size=size)
     drawn = drawn[:, ~np.isin(rules.keys(drawn), rules.keys(np.array([pairs.row, pairs.column])))]
     one, other = np.append(pairs.row, drawn[0]), rules.rows + np.append(pairs.column, drawn[1])
-    levels, chance, bonus = [], [], []
+    levels, bonus = [], []
+    chance: list[Floats] = []
     for comparison, step in zip(comparisons, progress.shares([1] * len(comparisons))):
         level, rest = np.split(comparison.level(one, other, step), [len(pairs)])
         elsewhere = (
@@ -106,7 +107,9 @@ def _log_ratios(level: Integers, everything: Floats, probability: Floats) -> Flo
     linked = np.bincount(level[live] + 1, probability[live], len(everything))[1:]
     unlinked = np.maximum(everything[1:] - linked, 0) + 1 / len(linked)
     prior = PRIOR_GROWTH ** np.arange(len(linked))
-    linked += PRIOR_LINKS * (prior / prior.sum() + unlinked / unlinked.sum()) / 2
+    linked += PRIOR_LINKS * (
+        (1 - PRIOR_SLIPS) * prior / prior.sum() + PRIOR_SLIPS * unlinked / unlinked.sum()
+    )
     # Closer agreement never counts for less: levels that break that are pooled.
     pools: list[Floats] = []
     for pool in np.column_stack(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, Mask
 from ..errors import check_number
-from .matcher import Candidates
+from .matcher import Verdict
 
 # Pairs that are less likely than this are not listed.
 LISTED = 0.01
@@ -27,6 +27,11 @@ class Links:
     contributions: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # such as why there are no links
 
+    @property
+    def is_linked(self) -> Mask:
+        """For each of `pairs`."""
+        return self.partner[self.pairs[:, 0]] == self.pairs[:, 1]
+
 
 @dataclass(frozen=True)
 class Cutoff:
@@ -38,14 +43,9 @@ class Cutoff:
         check_number("The share of false links", self.max_false, 0, 1)
 
 
-def make_links(
-    pairs: Candidates,
-    probability: Floats,
-    orders: tuple[Integers, Integers],
-    cutoff: Cutoff,
-    evidence: list[tuple[str, Floats]],
-) -> Links:
+def make_links(verdict: Verdict, orders: tuple[Integers, Integers], cutoff: Cutoff) -> Links:
     """The links, with rows back in the caller's order."""
+    pairs, probability = verdict.pairs, verdict.probability
     if cutoff.max_false is None:
         chosen = pairs.choose(probability, cutoff.threshold)
     else:
@@ -60,7 +60,7 @@ def make_links(
     listed = listed[np.lexsort((-probability[listed], row[listed]))]
 
     contributions: dict[str, float] = {}
-    for name, log_ratio in evidence if 0 < len(chosen) < len(pairs) else ():
+    for name, log_ratio in verdict.evidence if 0 < len(chosen) < len(pairs) else ():
         lead = log_ratio[chosen].mean() - np.delete(log_ratio, chosen).mean()
         contributions[name] = contributions.get(name, 0) + float(lead / np.log(2))
     return Links(

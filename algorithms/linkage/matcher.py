@@ -110,7 +110,7 @@ class Candidates:
         links = links or self.known + 0.7 * (min(self.rules.rows, self.rules.columns) - self.known)
         for _ in range(rounds):
             probability = self.probabilities(log_ratio, links, 20)
-            links = float(probability.sum())
+            links = float(float(probability.sum()))
         return probability
 
     def choose(self, probability: Floats, threshold: float) -> Integers:
@@ -139,3 +139,20 @@ class Candidates:
         cost = np.append(np.round(1e6 * (1 - probability[pairs])) + 1, np.full(len(spare), 1e6 + 2))
         partner = min_weight_full_bipartite_matching(csr_matrix((cost, at)))[1]
         return pairs[partner[row] == self.column[pairs]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    pairs: Candidates
+    probability: Floats
+    log_ratio: Floats
+    evidence: list[tuple[str, Floats]]  # each kind's name, and its part in the log ratios
+
+    def likely(self, least: float) -> Integers:
+        """In two rows, the pairs that have at least this probability."""
+        return np.array([self.pairs.row, self.pairs.column])[:, self.probability >= least]
+
+    def with_evidence(self, name: str, log_ratio: Floats) -> Verdict:
+        total = self.log_ratio + log_ratio
+        probability = self.pairs.settle(total, float(self.probability.sum()))
+        return Verdict(self.pairs, probability, total, [*self.evidence, (name, log_ratio)])

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
 
 from ..arrays import Floats, Integers
 from ..errors import InputError, check_number, check_whole_number
 from ..progress import SILENT, Progress
 from ..space.ground import Globe, Ground, choose_ground
 from ..space.sites import as_points, has_location
-from .candidates import near_pairs, record_grams, similar_pairs
-from .comparisons import MOST_HALVINGS, Comparison, NearComparison, compare_field
 from .fields import FieldPair, pair_fields
-from .grams import cosines
 from .latent import NoEvidence, match_by_measures, read_measures
-from .learning import learn
 from .links import Cutoff, Links, make_links
-from .matcher import Rules, make_rules
+from .matcher import Rules, Verdict, make_rules
+from .shared import SURE, Shared
 from .values import Field
 
 Table = Mapping[str, Sequence[Any]]
-# Links at least this likely teach how the measures line up.
-TEACHING = 0.9
 
 
 def link_records(
@@ -73,66 +67,27 @@ def link_records(
 
     positions = np.vstack([_positions(ground, side) for side in places]) if places else None
     keys = [pair.spelling[1] for pair in paired] + ([] if positions is None else list(positions.T))
-    orders = _own_orders(
-        [
-            [*(key[rows] for key in keys), *(numbers[at].T if numbers else ())]
-            for at, rows in enumerate((slice(sizes[0]), slice(sizes[0], None)))
-        ],
-        sizes,
-    )
-    rules, order = (
-        make_rules(orders, one_to_one, known, forbidden),
-        np.append(orders[0], sizes[0] + orders[1]),
-    )
-    named = [(pair.one.name, pair.other.name, pair.kind) for pair in paired]
-    if not (keys and min(sizes)):
+    orders = _own_orders(sizes, keys, numbers)
+    rules = make_rules(orders, one_to_one, known, forbidden)
+    if not (keys and all(sizes)):
         why = "No field of one table is like any of the other. Choose the fields to compare."
-        return _only_known(rules, orders, cutoff, why if min(sizes) else "A table has no rows.")
+        return _only_known(rules, orders, cutoff, why if all(sizes) else "A table has no rows.")
 
-    comparisons = [own for pair in paired for own in compare_field(pair, order, rules.rows)]
-    if positions is not None:
-        comparisons.append(NearComparison("location", positions[order], MOST_HALVINGS))
-    records = record_grams(
-        [(pair.spelling[0], pair.spelling[1][order]) for pair in paired], len(order)
-    )
-    pairs = rules.candidates(_found(records, comparisons, rules.rows, progress.part(0.2, 0.55)))
-    # An empty row is no record.
-    is_filled = np.diff(records.indptr) > 0
-    if positions is not None:
-        positions = positions[order]
-        is_filled |= has_location(positions)
-        if max_distance is not None:
-            pairs = pairs.only(
-                ~(
-                    ground.lengths(positions[pairs.row], positions[rules.rows + pairs.column])
-                    > max_distance
-                )
-            )
-    pairs = pairs.only(is_filled[pairs.row] & is_filled[rules.rows + pairs.column])
-    if not len(pairs):
-        return replace(
-            _only_known(rules, orders, cutoff, "No two rows have anything in common."), fields=named
-        )
-
-    likeness = (
-        cosines(records, pairs.row, rules.rows + pairs.column, progress.part(0.55, 0.6))
-        if paired
-        else None
-    )
-    probability, log_ratio, parts = learn(pairs, comparisons, likeness, progress.part(0.6, 0.95))
-    evidence, notes = [(own.name, part) for own, part in zip(comparisons, parts)], []
+    order = np.append(orders[0], sizes[0] + orders[1])
+    positions = None if positions is None else positions[order]
+    shared = Shared(rules, order, paired, positions, ground, max_distance)
+    verdict, notes = shared.match(progress.part(0.15, 0.9)), []
     if numbers:
         both = read_measures(numbers[0][orders[0]], numbers[1][orders[1]], None)
-        sure = np.array([pairs.row, pairs.column])[:, probability >= TEACHING]
         try:
-            more = both.log_ratio(both.scores(sure, progress.part(0.95, 1)), pairs)
-            probability = pairs.settle(log_ratio + more, probability.sum())
-            evidence.append(("measures", more))
+            scores = both.scores(verdict.likely(SURE), progress.part(0.9, 1))
+            verdict = verdict.with_evidence("measures", both.log_ratio(scores, verdict.pairs))
         except (NoEvidence, InputError) as reason:
             notes.append(f"The measures were not used. {reason}")
-    links = make_links(pairs, probability, orders, cutoff, evidence)
+    links = make_links(verdict, orders, cutoff)
     if (links.partner < 0).all():
-        notes.append("No pair of rows agrees more than unrelated rows do by chance.")
+        notes.append("No pair of rows agrees enough more than unrelated rows do by chance.")
+    named = [(pair.one.name, pair.other.name, pair.kind) for pair in paired]
     return replace(links, fields=named, notes=notes)
 
 
@@ -165,20 +120,21 @@ def _link_by_measures(
     cutoff: Cutoff,
     progress: Progress,
 ) -> Links:
-    orders = _own_orders([list(side.T[:5]) for side in numbers], [len(side) for side in numbers])
+    orders = _own_orders([len(side) for side in numbers], [], numbers)
     rules = make_rules(orders, one_to_one, known, forbidden)
     measures = read_measures(numbers[0][orders[0]], numbers[1][orders[1]], components)
     try:
-        pairs, probability, log_ratio, used = match_by_measures(measures, rules, progress)
+        verdict, used = match_by_measures(measures, rules, progress)
     except NoEvidence as reason:
         return _only_known(rules, orders, cutoff, str(reason))
-    links = make_links(pairs, probability, orders, cutoff, [("measures", log_ratio)])
+    links = make_links(verdict, orders, cutoff)
     return replace(links, notes=[f"Components lined up: {used}."])
 
 
 def _only_known(rules: Rules, orders: tuple[Integers, Integers], cutoff: Cutoff, why: str) -> Links:
     pairs = rules.candidates([], few=-1)
-    return replace(make_links(pairs, np.ones(len(pairs)), orders, cutoff, []), notes=[why])
+    verdict = Verdict(pairs, np.ones(len(pairs)), np.zeros(len(pairs)), [])
+    return replace(make_links(verdict, orders, cutoff), notes=[why])
 
 
 def _row_count(table: dict[str, Field], *arrays: Floats) -> int:
@@ -207,26 +163,13 @@ def _positions(ground: Ground, places: Floats) -> Floats:
     return positions
 
 
-def _own_orders(keys: list[list[Any]], sizes: list[int]) -> tuple[Integers, Integers]:
-    """Rows in the order of their values, so that the caller's order has no say."""
-    first, second = (np.lexsort([np.zeros(size), *own[::-1]]) for own, size in zip(keys, sizes))
-    return first, second
-
-
-def _found(
-    records: csr_matrix, comparisons: list[Comparison], split: int, progress: Progress
-) -> Iterator[Integers]:
-    """Pairs with like texts, pairs that are near on the ground, and pairs with near numbers."""
-    yield similar_pairs(records[:split], records[split:], progress.part(0, 0.4))
-    yield similar_pairs(records[split:], records[:split], progress.part(0.4, 0.8))[::-1]
-    near = [own.places for own in comparisons if isinstance(own, NearComparison)]
-    spaces = [places for places in near if places.shape[1] > 1]
-    if (
-        ranks := [places for places in near if places.shape[1] == 1]
-        if 2 * len(near) >= len(comparisons)
-        else []
-    ):
-        spaces.append(np.nan_to_num(np.hstack(ranks), nan=len(ranks[0]) / 2))
-    for places in spaces:
-        yield near_pairs(places[:split], places[split:], progress.part(0.8, 0.8))
-        yield near_pairs(places[split:], places[:split], progress.part(0.8, 0.8))[::-1]
+def _own_orders(
+    sizes: list[int], shared: list[Any], numbers: list[Floats]
+) -> tuple[Integers, Integers]:
+    """Each table's rows in the order of their values, so that the caller's order has no say."""
+    orders = []
+    for at, size in enumerate(sizes):
+        keys = [np.split(key, sizes[:1])[at] for key in shared]
+        keys += list(numbers[at].T[:5]) if numbers else []
+        orders.append(np.lexsort([np.zeros(size), *keys[::-1]]))
+    return orders[0], orders[1]

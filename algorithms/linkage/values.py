@@ -15,6 +15,7 @@ from numbers import Real
 import numpy as np
 
 from ..arrays import Floats, Integers, evenly_chosen
+from ..errors import InputError
 
 LONGEST_TEXT = 300
 # A field is of numbers or dates if this share of a sample of its values reads as such.
@@ -88,6 +89,13 @@ class Field:
         return bool(span <= len(texts) * (1000 if self.is_named_as_key else 3))
 
     @property
+    def is_measure(self) -> bool:
+        """Whether it holds numbers that are no key."""
+        is_numbers = any(reading.kind == "number" for reading in self.readings)
+        is_whole = is_numbers and not np.nansum(self.readings[0].numbers % 1)
+        return is_numbers and not (is_whole and (self.is_named_as_key or self.is_serial))
+
+    @property
     def is_named_as_key(self) -> bool:
         return bool(
             re.fullmatch(r"(.* )?(f|o|g|object|row)?(id|key|row|no|nr)( \d+)?", fold(self.name))
@@ -144,3 +152,16 @@ READERS: list[tuple[str, Callable[[object], float]]] = [
     ("number", read_number),
     ("number", partial(read_number, point=",", thousands=".")),
 ]
+
+
+def as_measures(fields: list[Field], rows: int) -> Floats:
+    """A column of numbers for each field, with NaN for a missing value."""
+    columns: list[Floats] = []
+    for field in fields:
+        readings = [reading.numbers for reading in field.readings] or [
+            np.full(len(field.distinct), nan)
+        ]
+        if any(field.texts) and not field.readings:
+            raise InputError(f"The field '{field.name}' is a measure, but does not hold numbers.")
+        columns.append(readings[0][field.code, None])
+    return np.hstack(columns) if columns else np.full((rows, 1), nan)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from qgis.core import QgsCoordinateReferenceSystem, QgsField, QgsReferencedPointXY
+from qgis.core import QgsCoordinateReferenceSystem, QgsReferencedPointXY
 
 from ...algorithms import Progress
 from ...algorithms.arrays import Floats, Integers
@@ -14,7 +14,7 @@ from ...algorithms.paths.heights import with_heights
 from ...algorithms.paths.pairing import check_pair_count
 from ..job import Job
 from .frame import Frame
-from .reader import Column, Points, as_numbers, frame_of, is_null, read_column, read_features
+from .reader import Column, Points, as_numbers, frame_of, key_spelling, read_column, read_features
 from .writer import feature_ids
 
 
@@ -39,10 +39,8 @@ def read_ends(job: Job, name: str, id_name: str, progress: Progress) -> Ends:
     if missing := int((~np.isfinite(places[:, :2]).all(axis=1)).sum()):
         job.feedback.pushWarning(f"Features of {name} with no location: {missing:,}.")
     ids = read_column(job, id_name, source, features) or feature_ids(id_name, features)
-    # A field of its own, since the original's constraints, such as being unique, don't hold.
-    kind = ids.field.type(), ids.field.typeName(), ids.field.length(), ids.field.precision()
     frame = frame_of(source, places)
-    return Ends(frame, frame.to_engine(places), Column(QgsField(id_name, *kind), ids.values))
+    return Ends(frame, frame.to_engine(places), ids.named(id_name))
 
 
 def read_end_point(job: Job, name: str, points: Points) -> Floats:
@@ -63,9 +61,9 @@ def chosen_pairs(job: Job, starts: Ends, ends: Ends, limit: int) -> str | Intege
         return pairing
     rows = defaultdict(list)
     for row, value in enumerate(ends.ids.values):
-        rows[_spelling(value)].append(row)
+        rows[key_spelling(value)].append(row)
     rows.pop("", None)
-    partners = [rows.get(_spelling(value), []) for value in starts.ids.values]
+    partners = [rows.get(key_spelling(value), []) for value in starts.ids.values]
     check_pair_count(sum(map(len, partners)), limit)
     if alone := partners.count([]):
         job.feedback.pushWarning(f"Starts whose id no end has, which get no row: {alone:,}.")
@@ -77,10 +75,3 @@ def _among(job: Job, points: Points, coordinates: Floats, frame: Frame) -> Float
     own = coordinates if has_heights else coordinates[:, :2]
     own = points.frame.adopt(own, frame, job.context.transformContext())
     return with_heights(points.frame.ground, own, points.coordinates) if has_heights else own
-
-
-def _spelling(value: object) -> str:
-    """One spelling for an id that is 7 in one layer and 7.0 or " 7" in another."""
-    if is_null(value):
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

@@ -31,10 +31,11 @@ def write_lines(
     frame: Frame,
     progress: Progress,
     style: styles.Style = styles.paths,
+    name: str = "OUTPUT",
 ) -> None:
-    """OUTPUT, from lines in the engine's coordinates. They have Z if the tool works in 3-D."""
+    """An output of lines in the engine's coordinates. They have Z if the tool works in 3-D."""
     geometries = []
     for rows in progress.part(0, 0.5).chunks(len(lines), BATCH // 5):
         geometries += frame.lines_to_layer(lines[rows])
     shape = line_shape(3 if job.flag("USE_Z") or job.text("Z_FIELD") else 2)
-    write_new(job, "OUTPUT", columns, progress.part(0.5, 1), shape, geometries, frame.crs, style)
+    write_new(job, name, columns, progress.part(0.5, 1), shape, geometries, frame.crs, style)

@@ -37,17 +37,29 @@ class Column:
     field: QgsField
     values: list[Any]
 
+    def named(self, name: str) -> Column:
+        """In a field of its own, since the original's constraints, such as being unique, fail."""
+        old = self.field
+        field = QgsField(
+            name, old.type(), old.typeName(), old.length(), old.precision(), "", old.subType()
+        )
+        return Column(field, self.values)
+
     def at(self, rows: Integers) -> Column:
         """Row -1 is NULL."""
         return Column(self.field, [self.values[row] if row >= 0 else None for row in rows.tolist()])
 
 
 @dataclass(frozen=True)
-class Points:
-    """A layer's features and their places. It is read once, so rows and results can't slip."""
+class Rows:
+    """A layer's features. It is read once, so rows and results can't slip."""
 
     source: QgsProcessingFeatureSource
     features: list[QgsFeature]
+
+
+@dataclass(frozen=True)
+class Points(Rows):
     frame: Frame
     coordinates: Floats  # the engine's; NaN for a feature with no location
     weights: Floats | None
@@ -94,13 +106,13 @@ def frame_of(source: QgsProcessingFeatureSource, places: Floats) -> Frame:
 
 
 def read_features(
-    job: Job, name: str, progress: Progress
+    job: Job, name: str, progress: Progress, may_be_table: bool = False
 ) -> tuple[QgsProcessingFeatureSource, list[QgsFeature], Floats]:
     """A parameter's layer, its features, and their x, y and z in its own CRS."""
     source = job.tool.parameterAsSource(job.parameters, name, job.context)
     if source is None:
         raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, name))
-    if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
+    if source.wkbType() == QgsWkbTypes.Type.NoGeometry and not may_be_table:
         raise QgsProcessingException(
             f"The layer {source.sourceName()} is a table with no geometry. Load it with its x and "
             "y fields named, or run 'Create points layer from table' first."
@@ -146,13 +158,18 @@ def read_column(
 ) -> Column | None:
     if not (name := job.text(parameter)):
         return None
+    index = field_index(source, parameter, name)
+    return Column(source.fields()[index], [feature.attribute(index) for feature in features])
+
+
+def field_index(source: QgsProcessingFeatureSource, parameter: str, name: str) -> int:
     index = source.fields().lookupField(name)
     if index < 0:
         raise QgsProcessingException(
             f"{parameter}: {source.sourceName()} has no field '{name}'. "
             f"Its fields are {source.fields().names()}."
         )
-    return Column(source.fields()[index], [feature.attribute(index) for feature in features])
+    return index
 
 
 def as_numbers(column: Column) -> Floats:
@@ -176,3 +193,10 @@ def _weights(column: Column, features: list[QgsFeature]) -> Floats:
 
 def is_null(value: object) -> bool:
     return value is None or (isinstance(value, type(NULL)) and value == NULL)
+
+
+def key_spelling(value: object) -> str:
+    """One spelling for an id that is 7 in one layer and 7.0 or " 7" in another."""
+    if is_null(value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

@@ -25,7 +25,7 @@ from ..job import Job
 from ..presentation.styles import Style, style_on_load
 from .formats import layer_options, refuse_loss
 from .overwriting import destination
-from .reader import BATCH, Column, Points
+from .reader import BATCH, Column, Rows
 
 # QgsField takes QMetaType from QGIS 3.38, and deprecates QVariant there.
 FieldType = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
@@ -56,21 +56,28 @@ def line_shape(dimension: int) -> QgsWkbTypes.Type:
 
 
 def write_input_with(
-    job: Job, points: Points, columns: Sequence[Column], style: Style, progress: Progress
+    job: Job, layer: Rows, columns: Sequence[Column], style: Style | None, progress: Progress
 ) -> None:
     """OUTPUT: the input's features with more fields. The features are changed in place."""
-    source, kept = points.source, len(points.source.fields())
+    source, kept = layer.source, len(layer.source.fields())
     fields = QgsProcessingUtils.combineFields(source.fields(), _fields(columns))
-    for rows in progress.part(0, 0.4).chunks(len(points.features), BATCH):
-        features = points.features[rows]
+    for rows in progress.part(0, 0.4).chunks(len(layer.features), BATCH):
+        features = layer.features[rows]
         for feature in features:
             feature.resizeAttributes(len(fields))
         for index, column in enumerate(columns, kept):
             for feature, value in zip(features, column.values[rows]):
                 feature.setAttribute(index, value)
-    layer = fields, source.wkbType(), source.sourceCrs()
-    _write(job, "OUTPUT", *layer, points.features, progress.part(0.4, 1))
-    style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
+    shape = fields, source.wkbType(), source.sourceCrs()
+    _write(job, "OUTPUT", *shape, layer.features, progress.part(0.4, 1))
+    if style:
+        style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
+
+
+def write_rows(job: Job, name: str, layer: Rows, rows: Integers, progress: Progress) -> None:
+    """An output of some of a layer's features, as they are."""
+    source, features = layer.source, [layer.features[row] for row in rows.tolist()]
+    _write(job, name, source.fields(), source.wkbType(), source.sourceCrs(), features, progress)
 
 
 def write_new(

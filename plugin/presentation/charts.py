@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ...algorithms import SeaLevels
+from ...algorithms.arrays import Floats
 from ...algorithms.clusters.joining import Spectrum
 from ...algorithms.clusters.layout import TreeDiagram
 from ...algorithms.clusters.tides import Tides
@@ -64,6 +65,15 @@ def eigenvalues(spectrum: Spectrum) -> str:
     )
     axes.set_ylim(-0.04, 1.04)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    return _svg(axes)
+
+
+def link_probabilities(linked: Floats, others: Floats) -> str:
+    axes = _axes("Probability", "Pairs")
+    bins, names = np.linspace(0, 1, 21).tolist(), ["Linked", "Not linked"]
+    axes.hist([linked, others], bins, stacked=True, color=[WATER, ACCENT], label=names, rwidth=0.9)
+    axes.set_yscale("log")
+    axes.set_ylim(bottom=0.5)
     return _svg(axes)
 
 

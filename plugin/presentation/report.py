@@ -1,13 +1,9 @@
-"""The report: one HTML page that needs no other file."""
+"""The report on islands, continents and sea levels."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
-from pathlib import Path
-from string import Template
-
-from qgis.core import QgsProcessingException
 
 from ...algorithms import (
     Archipelago,
@@ -19,8 +15,7 @@ from ...algorithms import (
 from ...algorithms.clusters.layout import tree_diagram
 from ..job import Job
 from ..layers.reader import Points
-from ..resources import RESOURCES
-from . import charts
+from . import charts, page
 from .styles import colour
 from .summary import density_unit, figure
 
@@ -35,19 +30,8 @@ def write_report(
     findings: Sequence[str],
     levels: SeaLevels | None = None,
 ) -> None:
-    page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
-        title=escape(job.tool.displayName()),
-        layer=escape(points.source.sourceName()),
-        headline=escape(findings[0]),
-        findings="".join(f"<p>{escape(line)}</p>" for line in findings[1:]),
-        sections="\n".join([*_evidence(job, points, result, levels), _continents(points, result)]),
-    )
-    path = Path(job.tool.parameterAsFileOutput(job.parameters, "REPORT", job.context))
-    try:
-        path.write_text(page, "utf-8")
-    except OSError as error:
-        raise QgsProcessingException(f"REPORT could not be written: {error}") from error
-    job.results["REPORT"] = str(path)
+    sections = [*_evidence(job, points, result, levels), _continents(points, result)]
+    page.write_page(job, points.source.sourceName(), findings, sections)
 
 
 def _evidence(
@@ -71,11 +55,11 @@ def _evidence(
             levels.islands,
             levels.land_share,
         )
-        yield _section(
+        yield page.section(
             "Islands as the sea rises",
             "Where the line is flat, the same islands stand. A level there is a safe choice.",
             charts.islands_by_sea_level(levels.tides, levels, survey.sea_level, unit),
-            _table(
+            page.table(
                 ["Sea level", "Stable from", "Stable to", "Islands", "Land share"],
                 (
                     [figure(b, 15), figure(low), figure(high), f"{n:,}", f"{dry:.0%}"]
@@ -85,13 +69,13 @@ def _evidence(
         )
     if survey.islands:
         colours = [colour(n).name() for n in region.continent_number[survey.continent].tolist()]
-        yield _section(
+        yield page.section(
             "Islands and passes",
             "Each island rises to its peak. Two join at the highest pass between them.",
             charts.island_tree(tree_diagram(survey.islands), colours, survey.sea_level, unit),
         )
     if survey.spectrum:
-        yield _section(
+        yield page.section(
             "Eigenvalues",
             "Each continent gives an eigenvalue near 0. The wider the gap, the surer the count.",
             charts.eigenvalues(survey.spectrum),
@@ -115,15 +99,4 @@ def _continents(points: Points, result: Archipelago) -> str:
     note = f"The largest {len(shown):,} of {result.continent_count:,}."
     if len(shown) == result.continent_count:
         note = "Largest first." if shown else "There are none."
-    return _section("Continents", note, _table(columns, zip(*columns.values())))
-
-
-def _section(title: str, note: str, *parts: str) -> str:
-    return f'<h2>{title}</h2><p class="note">{note}</p>{"".join(parts)}'
-
-
-def _table(heads: Iterable[str], rows: Iterable[Sequence[str]]) -> str:
-    """Heads and cells are HTML."""
-    head = "".join(f"<th>{text}</th>" for text in heads)
-    body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
-    return f"<table><tr>{head}</tr>{body}</table>"
+    return page.section("Continents", note, page.table(columns, zip(*columns.values())))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...algorithms import Archipelago, SeaLevels
+from ...algorithms import Archipelago, Links, SeaLevels
 from ...algorithms.arrays import Floats
 from ...algorithms.paths.paths import Catchments, Paths
 from ..layers.reader import Column, Points
@@ -75,6 +75,22 @@ def describe_catchments(found: Catchments, hubs: int) -> str:
     served = found.hub[found.hub >= 0]
     used = len(np.unique(served))
     return f"{counted(len(served), 'point')} went to {used:,} of {counted(hubs, 'hub')}."
+
+
+def describe_links(links: Links) -> list[str]:
+    count = int((links.partner >= 0).sum())
+    lines = [f"Linked {count:,} of {counted(len(links.partner), 'row')}.", *links.notes]
+    if links.fields:
+        pairs = "; ".join(f"{one} with {other} ({kind})" for one, other, kind in links.fields)
+        lines.append(f"Compared {pairs}.")
+    if "location" in links.contributions:
+        lines.append("Compared the features' locations.")
+    if count:
+        lines.append(
+            f"Expect about {links.expected_false:,.1f} false links and "
+            f"{links.expected_missed:,.1f} missed ones."
+        )
+    return lines
 
 
 def density_unit(points: Points) -> str:

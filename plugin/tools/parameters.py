@@ -88,8 +88,8 @@ def metres(name: str, title: str, help_text: str) -> Parameter:
     return described(parameter, help_text)
 
 
-def flag(name: str, title: str, help_text: str) -> Parameter:
-    return described(QgsProcessingParameterBoolean(name, title, False), help_text)
+def flag(name: str, title: str, help_text: str, default: bool = False) -> Parameter:
+    return described(QgsProcessingParameterBoolean(name, title, default), help_text)
 
 
 def choice(
@@ -106,12 +106,14 @@ def sink(
     return described(parameter, help_text)
 
 
-def report() -> Parameter:
+def report(
+    help_text: str = "What was found, charts of the evidence and a table of continents.",
+) -> Parameter:
     return described(
         QgsProcessingParameterFileDestination(
             "REPORT", "Report", "HTML files (*.html)", None, True, False
         ),
-        "One page with what was found, charts of the evidence and a table of continents.",
+        help_text,
     )
 
 

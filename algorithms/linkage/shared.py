@@ -1,0 +1,105 @@
+"""Evidence of links from shared fields and from location."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ..arrays import Floats, Integers, Mask
+from ..progress import Progress
+from ..space.ground import Ground
+from ..space.sites import has_location
+from .candidates import LARGE_TABLE, near_pairs, record_grams, similar_pairs
+from .comparisons import MOST_HALVINGS, Comparison, NearComparison, compare_field
+from .fields import FieldPair
+from .grams import cosines
+from .learning import learn
+from .matcher import Candidates, Rules, Verdict
+
+# A row with a link this likely is spoken for.
+SURE = 0.9
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Two tables as one, the first's rows first, and each in its own `order`."""
+
+    rules: Rules
+    order: Integers
+    fields: list[FieldPair]
+    positions: Floats | None
+    ground: Ground
+    max_distance: float | None
+
+    def match(self, progress: Progress) -> Verdict:
+        everything = np.ones(len(self.order), bool)
+        is_large = max(self.rules.rows, self.rules.columns) > LARGE_TABLE
+        first, second = progress.shares([1, 0 if is_large else 1])
+        found = list(self._found(everything, first.part(0, 0.45)))
+        verdict = self._judge(found, first.part(0.45, 1))
+        if is_large or not self.rules.one_to_one:
+            return verdict
+        # A row's true partner may have been crowded out by rows that are now spoken for.
+        row, column = verdict.likely(SURE)
+        is_free = ~np.isin(np.arange(len(self.order)), np.append(row, self.rules.rows + column))
+        found += self._found(is_free, second.part(0, 0.3))
+        return self._judge(found, second.part(0.3, 1))
+
+    @cached_property
+    def _comparisons(self) -> list[Comparison]:
+        own = [c for pair in self.fields for c in compare_field(pair, self.order, self.rules.rows)]
+        if self.positions is not None:
+            own.append(NearComparison("location", self.positions, MOST_HALVINGS))
+        return own
+
+    @cached_property
+    def _records(self) -> csr_matrix:
+        spellings = [(pair.spelling[0], pair.spelling[1][self.order]) for pair in self.fields]
+        return record_grams(spellings, len(self.order))
+
+    def _found(self, is_free: Mask, progress: Progress) -> Iterator[Integers]:
+        """Among some rows, pairs with like texts, near places or near numbers, found both ways."""
+        near = [own.places for own in self._comparisons if isinstance(own, NearComparison)]
+        spaces = [places for places in near if places.shape[1] > 1]
+        ranks = [places for places in near if places.shape[1] == 1]
+        if ranks and 2 * len(near) >= len(self._comparisons):
+            spaces.append(np.nan_to_num(np.hstack(ranks), nan=len(self.order) / 2))
+        first, second = (np.flatnonzero(side) for side in np.split(is_free, [self.rules.rows]))
+        sides = [first, self.rules.rows + second]
+        for way, step in zip(
+            (1, -1), progress.shares([1, 1]) if len(first) and len(second) else ()
+        ):
+            one, other = sides[::way]
+            by_text = similar_pairs(self._records[one], self._records[other], step)
+            by_place = (
+                near_pairs(places[one], places[other], step.part(1, 1)) for places in spaces
+            )
+            for found in (by_text, *by_place):
+                yield np.array([first[found[::way][0]], second[found[::way][1]]])
+
+    def _judge(self, found: list[Integers], progress: Progress) -> Verdict:
+        pairs = self._allowed(self.rules.candidates(found))
+        if not len(pairs):
+            return Verdict(pairs, np.empty(0), np.empty(0), [])
+        ends, step = (pairs.row, self.rules.rows + pairs.column), progress.part(0, 0.15)
+        likeness = cosines(self._records, *ends, step) if self.fields else None
+        return learn(pairs, self._comparisons, likeness, progress.part(0.15, 1))
+
+    def _allowed(self, pairs: Candidates) -> Candidates:
+        """Neither an empty row, nor rows that are too far apart."""
+        one, other = pairs.row, self.rules.rows + pairs.column
+        is_filled, is_far = np.zeros(len(self.order), bool), np.zeros(len(pairs), bool)
+        for pair in self.fields:
+            is_filled |= pair.spelling[1][self.order] > 0
+        if self.positions is not None:
+            is_filled |= has_location(self.positions)
+            if self.max_distance is not None:
+                is_far = (
+                    self.ground.lengths(self.positions[one], self.positions[other])
+                    > self.max_distance
+                )
+        return pairs.only(is_filled[one] & is_filled[other] & ~is_far)

@@ -1,0 +1,137 @@
+"""Tables to be linked, and what the user has settled about their rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsProcessingException
+from qgis.PyQt.QtCore import QDate, QDateTime, QTime
+
+from ...algorithms import Progress
+from ...algorithms.arrays import Floats
+from ...algorithms.linkage.values import Field, as_measures
+from ..job import Job
+from .frame import Frame
+from .reader import Column, Rows, field_index, frame_of, is_null, key_spelling, read_features
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Table(Rows):
+    places: Floats  # x and y in its own CRS; NaN where there is no geometry
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        rows = [feature.attributes() for feature in self.features]
+        fields = enumerate(self.source.fields())
+        return {field.name(): Column(field, [row[at] for row in rows]) for at, field in fields}
+
+    @cached_property
+    def frame(self) -> Frame:
+        return frame_of(self.source, self.places)
+
+    @property
+    def is_located(self) -> bool:
+        return bool(np.isfinite(self.places).any())
+
+    def names(self, job: Job, parameter: str) -> list[str]:
+        """The fields that a parameter names, as the layer spells them."""
+        given = job.parameters.get(parameter) or []
+        names = given.split(";") if isinstance(given, str) else given
+        return [self.source.fields()[field_index(self.source, parameter, n)].name() for n in names]
+
+    def values(self, name: str) -> list[Any]:
+        """In plain Python."""
+        return [v if type(v) in (str, int, float) else _plain(v) for v in self.columns[name].values]
+
+    def measures(self, job: Job, parameter: str, key: str) -> Floats:
+        """The fields that a parameter names, or else all that hold numbers and are no key."""
+        chosen, keys = self.names(job, parameter), self.names(job, key)
+        fields = [Field(name, self.values(name)) for name in chosen or self.columns]
+        fields = [f for f in fields if chosen or (f.name not in keys and f.is_measure)]
+        return as_measures(fields, len(self.features))
+
+
+def read_table(job: Job, name: str, progress: Progress) -> Table:
+    source, features, places = read_features(job, name, progress, may_be_table=True)
+    return Table(source, features, places[:, :2])
+
+
+def locations(job: Job, first: Table, second: Table) -> tuple[Floats, Floats]:
+    """The engine's coordinates of both tables, in the first's frame."""
+    own, other = first.frame.to_engine(first.places), second.frame.to_engine(second.places)
+    return own, first.frame.adopt(other, second.frame, job.context.transformContext())
+
+
+def settled_pairs(
+    job: Job, first: Table, second: Table, one_to_one: bool
+) -> tuple[list[Pair], list[Pair]]:
+    """The engine's `known` and `forbidden`. A decision overrules a known pair."""
+    forced, forbidden = _decisions(job, first, second)
+    rows, columns = {row for row, _ in forced}, {column for _, column in forced if one_to_one}
+    known = set(_known(job, first, second)) - forbidden
+    known = forced | {
+        (row, column) for row, column in known if row not in rows and column not in columns
+    }
+    return sorted(known), sorted(forbidden)
+
+
+def _known(job: Job, first: Table, second: Table) -> list[Pair]:
+    names = first.names(job, "KNOWN") + second.names(job, "KEY_2")
+    if not job.wants("KNOWN"):
+        return []
+    if len(names) < 2:
+        raise QgsProcessingException("KNOWN needs KEY_2, the field whose values it holds.")
+    rows = defaultdict(list)
+    for row, value in enumerate(second.values(names[1])):
+        rows[key_spelling(value)].append(row)
+    wanted = [
+        (row, key) for row, key in enumerate(map(key_spelling, first.values(names[0]))) if key
+    ]
+    for key in [key for _, key in wanted if len(rows[key]) > 1][:1]:
+        raise QgsProcessingException(f"KEY_2: the field '{names[1]}' has '{key}' more than once.")
+    if lost := [key for _, key in wanted if not rows[key]]:
+        job.feedback.pushWarning(
+            f"Known partners that are not in '{names[1]}', such as '{lost[0]}': {len(lost):,}."
+        )
+    return [(row, rows[key][0]) for row, key in wanted if rows[key]]
+
+
+def _decisions(job: Job, first: Table, second: Table) -> tuple[set[Pair], set[Pair]]:
+    forced: set[Pair] = set()
+    forbidden: set[Pair] = set()
+    if not job.wants("DECISIONS"):
+        return forced, forbidden
+    review = read_table(job, "DECISIONS", job.progress(0.1, 0.1))
+    indices = [field_index(review.source, "DECISIONS", n) for n in ("FID_1", "FID_2", "DECISION")]
+    rows = [{str(f.id()): row for row, f in enumerate(table.features)} for table in (first, second)]
+    verdicts = {"1": forced, "True": forced, "0": forbidden, "False": forbidden, "": set()}
+    for feature in review.features:
+        one, other, decision = (key_spelling(feature[at]).removesuffix(".0") for at in indices)
+        if decision not in verdicts:
+            raise QgsProcessingException(
+                f"DECISIONS: DECISION must be 1, 0 or empty, but is '{decision}' for FID_1 {one}."
+            )
+        if decision and (one not in rows[0] or other not in rows[1]):
+            raise QgsProcessingException(
+                f"DECISIONS: the inputs have no features {one} and {other}. Use the layers that "
+                "the review was made from."
+            )
+        if decision:
+            verdicts[decision].add((rows[0][one], rows[1][other]))
+    return forced, forbidden
+
+
+def _plain(value: Any) -> Any:
+    if is_null(value):
+        return None
+    if isinstance(value, QDateTime):
+        value = value.date()
+    if isinstance(value, QDate):
+        return value.toPyDate() if value.isValid() else None
+    return value.toString() if isinstance(value, QTime) else str(value)
