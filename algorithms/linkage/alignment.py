@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -51,19 +51,15 @@ class Alignment:
     one: Floats
     other: Floats
     aligner: Aligner
-    is_by_axes: bool
     correlation: Floats
     trust: float
     gain: float  # in the log probability of the true partner
+    is_sparse: bool = False
 
-    def fitted(self, row: Integers, column: Integers, weight: Floats) -> Scores:
-        root = np.sqrt(weight)[:, None]
-        turns = self.aligner(self.one[row] * root, self.other[column] * root)
+    def fitted(self, known: Integers) -> Scores:
+        turns = self.aligner(self.one[known[0]], self.other[known[1]])
         one, other = (_standard(side @ turn) for side, turn in zip((self.one, self.other), turns))
-        correlation = self.correlation
-        if self.is_by_axes:
-            correlation = common_correlation(one[row] * root, other[column] * root)
-        return Scores(one, other, correlation, self.trust)
+        return Scores(one, other, self.correlation, self.trust)
 
 
 def best_alignment(
@@ -74,10 +70,11 @@ def best_alignment(
         return None
     known = known[:, evenly_chosen(known.shape[1], MOST_KNOWN)]
     tried = []
-    for way in _ways(one, other, known.shape[1], size):
+    for left, right, aligner, is_sparse in _ways(one, other, known.shape[1], size):
         progress.check()
-        tried.append(_cross_validate(*way, known))
-    return max(filter(None, tried), key=lambda alignment: alignment.gain, default=None)
+        if alignment := _cross_validate(left, right, aligner, known):
+            tried.append(replace(alignment, is_sparse=is_sparse))
+    return max(tried, key=lambda alignment: alignment.gain, default=None)
 
 
 def by_axes(one: Floats, other: Floats) -> tuple[Floats, Floats]:
@@ -107,14 +104,19 @@ def _canonical(one: Floats, other: Floats, ridge: float) -> tuple[Floats, Floats
 
 def _ways(
     one: Components, other: Components, pairs: int, size: int | None
-) -> Iterator[tuple[Floats, Floats, Aligner]]:
+) -> Iterator[tuple[Floats, Floats, Aligner, bool]]:
     if one.sparse.shape[1] and other.sparse.shape[1]:
-        yield one.sparse[:, :size], other.sparse[:, :size], by_axes
-        yield one.sparse[:, :size], other.sparse[:, :size], partial(_canonical, ridge=10)
+        yield one.sparse[:, :size], other.sparse[:, :size], by_axes, True
+        yield one.sparse[:, :size], other.sparse[:, :size], partial(_canonical, ridge=10), True
     widest = max(one.dense.shape[1], other.dense.shape[1])
     for count in [size] if size else sorted({min(count, widest) for count in SIZES}):
         for ridge in RIDGES if count < pairs else ():
-            yield one.dense[:, :count], other.dense[:, :count], partial(_canonical, ridge=ridge)
+            yield (
+                one.dense[:, :count],
+                other.dense[:, :count],
+                partial(_canonical, ridge=ridge),
+                False,
+            )
 
 
 def _cross_validate(
@@ -165,7 +167,7 @@ def _cross_validate(
         (float(np.mean(t * ratios[:, 0] - logsumexp(t * ratios, axis=1))), t)
         for t in TRUSTS[-1 if is_by_axes else 0 :]
     )
-    return Alignment(one, other, aligner, is_by_axes, correlation, trust, gain)
+    return Alignment(one, other, aligner, correlation, trust, gain)
 
 
 def _standard(scores: Floats) -> Floats:

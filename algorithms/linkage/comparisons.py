@@ -29,6 +29,8 @@ class TextComparison:
         uses = np.array([np.bincount(own, minlength=len(texts)) for own in np.split(code, [split])])
         self.grams = by_rarity(gram_matrix(texts, (2, 3)), uses.sum(axis=0))
         uses[:, 0] = 0
+        # Equal pairs to expect between unrelated tables, going by those within each.
+        self.coincidences: float | None = float(np.sqrt((uses * (uses - 1.0)).sum(axis=1).prod()))
         # Agreeing on a rare value says more than agreeing on a typical one.
         typical = max(1, uses[0] @ uses[1]) / max(1, uses.min(axis=0).sum())
         self.rarity = np.log(typical / np.maximum(uses.max(axis=0), 1))
@@ -47,6 +49,8 @@ class TextComparison:
 
 class NearComparison:
     """Each level is half the distance of the last."""
+
+    coincidences = None
 
     def __init__(self, name: str, places: Floats, halvings: int) -> None:
         self.name, self.places, self.levels = name, places, halvings + 1

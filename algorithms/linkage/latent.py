@@ -18,6 +18,8 @@ from .matcher import Candidates, Rules, Verdict
 
 NEIGHBOURS, FEW_PAIRS, REFITS = 20, 1_000_000, 3
 FEWEST_ROWS = 10
+# More known pairs than this line up sparse components on their own.
+MOST_GUIDES = 40
 
 
 class NoEvidence(Exception):  # noqa: N818 (not an error)
@@ -37,21 +39,23 @@ class Measures:
                 f"Each table needs at least {FEWEST_ROWS} rows with measures that vary."
             )
         known = known[:, self.one.is_usable[known[0]] & self.other.is_usable[known[1]]]
-        if alignment := best_alignment(self.one, self.other, known, self.size, progress):
-            return alignment.fitted(known[0], known[1], np.ones(known.shape[1]))
+        alignment = best_alignment(self.one, self.other, known, self.size, progress)
         pairs = len(self.one.sparse) * len(self.other.sparse)
         if pairs > MOST_PAIRS and known.shape[1] < FEWEST_KNOWN:
             raise InputError(
                 f"With fewer than {FEWEST_KNOWN} known pairs, the limit is {MOST_PAIRS:,} pairs of "
                 f"rows, such as 500 by 500, and these tables have {pairs:,}. Give known pairs."
             )
+        # The search learns from the unknown pairs too, so it is the surer where it applies.
         one, other = (
             side.sparse[:, : self.size or MOST_COMPONENTS] for side in (self.one, self.other)
         )
-        if pairs <= MOST_PAIRS and one.shape[1] and other.shape[1]:
-            scores = search_alignment(one, other, known, progress)
-            if scores:
-                return scores
+        may_search = pairs <= MOST_PAIRS and one.shape[1] and other.shape[1]
+        is_in_doubt = alignment is None or (alignment.is_sparse and known.shape[1] <= MOST_GUIDES)
+        if may_search and is_in_doubt and (scores := search_alignment(one, other, known, progress)):
+            return scores
+        if alignment:
+            return alignment.fitted(known)
         raise NoEvidence(
             "The measures of the two tables agree no better than chance"
             + (

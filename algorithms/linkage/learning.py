@@ -14,12 +14,13 @@ from .comparisons import Comparison
 from .matcher import Candidates, Verdict
 
 RANDOM_PAIRS = 100_000
-ROUNDS, REWEIGHINGS = 15, 3
+ROUNDS, REWEIGHINGS = 15, 5
 # Before any is seen, links are expected to agree: each level is this many times the last, this
 # share agree no more than chance, and the belief weighs as much as this many links.
 PRIOR_GROWTH, PRIOR_SLIPS, PRIOR_LINKS = 2.0, 0.1, 10.0
 # Fewer links than this can't show which comparisons repeat each other.
 FEWEST_TO_REWEIGH = 20
+RIDGE = 0.25
 MOST_FITTED = 150_000
 
 
@@ -33,9 +34,11 @@ def learn(
     names = [comparison.name for comparison in comparisons]
     levels, chance, bonus = _compare(pairs, comparisons, progress.part(0, 0.7))
     probability = _seeds(pairs, levels, comparisons, likeness)
+    # One field alone can't tell links from coincidences, so those are counted within each table.
+    coincidences = comparisons[0].coincidences if len(set(names)) == 1 else None
     for done in range(ROUNDS):
         progress.reach(0.7 + 0.2 * done / ROUNDS)
-        tables = [_log_ratios(*own, probability) for own in zip(levels, chance)]
+        tables = [_log_ratios(*own, probability, coincidences) for own in zip(levels, chance)]
         total = sum(table.take(level + 1) for table, level in zip(tables, levels)) + bonus.sum(
             axis=0
         )
@@ -101,11 +104,15 @@ def _seeds(
     return probability
 
 
-def _log_ratios(level: Integers, everything: Floats, probability: Floats) -> Floats:
+def _log_ratios(
+    level: Integers, everything: Floats, probability: Floats, coincidences: float | None
+) -> Floats:
     """For missing and then each level, the log of how much commoner it is in links than not."""
     live = np.flatnonzero(probability)
     linked = np.bincount(level[live] + 1, probability[live], len(everything))[1:]
     unlinked = np.maximum(everything[1:] - linked, 0) + 1 / len(linked)
+    if coincidences is not None:
+        unlinked[-1] = coincidences + 1 / len(linked)
     prior = PRIOR_GROWTH ** np.arange(len(linked))
     linked += PRIOR_LINKS * (
         (1 - PRIOR_SLIPS) * prior / prior.sum() + PRIOR_SLIPS * unlinked / unlinked.sum()
@@ -130,8 +137,8 @@ def _regress(columns: Floats, probability: Floats) -> tuple[float, Floats]:
     def loss(fit: Floats) -> tuple[float, Floats]:
         odds = fit[0] + centred @ fit[1:]
         error = expit(odds) - probability
-        value = np.logaddexp(0, odds).sum() - probability @ odds + fit[1:] @ fit[1:] / 2
-        return value, np.append(error.sum(), error @ centred + fit[1:])
+        value = np.logaddexp(0, odds).sum() - probability @ odds + RIDGE * fit[1:] @ fit[1:] / 2
+        return value, np.append(error.sum(), error @ centred + RIDGE * fit[1:])
 
     start, bounds = np.append(-5, np.full(len(mean), 0.5)), [(None, None)] + [(0, None)] * len(mean)
     fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x

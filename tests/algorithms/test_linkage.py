@@ -150,13 +150,13 @@ def test_known_pairs_are_kept_and_forbidden_ones_are_not():
 
 
 def test_max_false_bounds_the_expected_share():
-    weak = [{"given": table["given"]} for table in (FIRST, SECOND)]
-    strict, loose = (link_records(*weak, max_false=share) for share in (0.2, 0.5))
+    weak = [{"given": table["given"], "town": table["town"]} for table in (FIRST, SECOND)]
+    strict, loose = (link_records(*weak, max_false=share) for share in (0.02, 0.2))
     assert (
         0
         < strict.expected_false
-        <= 0.2 * (strict.partner >= 0).sum()
-        < 0.2 * (loose.partner >= 0).sum()
+        <= 0.02 * (strict.partner >= 0).sum()
+        < 0.02 * (loose.partner >= 0).sum()
     )
 
 

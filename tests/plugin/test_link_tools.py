@@ -103,7 +103,7 @@ def test_cardinality_loses_no_row_in_a_geopackage(tmp_path):
 
 @pytest.mark.parametrize("tool", ["link", "linklatent"])
 def test_measures_with_known_pairs_named_by_text(tool):
-    one, other, pairs = measured_twice(1)
+    one, other, pairs = measured_twice(0)
     columns = [
         {f"{side}{at}": values.tolist() for at, values in enumerate(t.T)}
         for side, t in zip("ab", (one, other))
