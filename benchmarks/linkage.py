@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -77,7 +78,9 @@ def through_splink(files: list[Path], rows: int) -> np.ndarray:
     )
     linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=0)
     for rule in (rules[0], rules[-1]):
-        linker.training.estimate_parameters_using_expectation_maximisation(rule)
+        # Splink can underflow in training, and then keeps the estimates that it had.
+        with suppress(ValueError):
+            linker.training.estimate_parameters_using_expectation_maximisation(rule)
     found = linker.inference.predict(threshold_match_probability=0.5).as_pandas_dataframe()
     found = (
         found.sort_values("match_weight", ascending=False)
@@ -122,8 +125,12 @@ def shared_fields(folder: Path | None, scratch: Path) -> None:
 
 def share_found(one: np.ndarray, other: np.ndarray, pairs: np.ndarray, known: int) -> list[float]:
     """Of the pairs that were not given: at a threshold of 0.5, and of 0."""
-    runs = (link_measures(one, other, known=pairs[:known], threshold=least) for least in (0.5, 0))
-    return [float((run.partner[pairs[known:, 0]] == pairs[known:, 1]).mean()) for run in runs]
+    links, (row, column) = (
+        link_measures(one, other, known=pairs[:known], threshold=0),
+        pairs[known:].T,
+    )
+    is_found = links.partner[row] == column
+    return [float((is_found & (links.probability[row] >= 0.5)).mean()), float(is_found.mean())]
 
 
 def no_shared_fields() -> Iterator[list[object]]:
