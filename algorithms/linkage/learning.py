@@ -19,7 +19,7 @@ ROUNDS, REWEIGHINGS = 15, 5
 # share agree no more than chance, and the belief weighs as much as this many links.
 PRIOR_GROWTH, PRIOR_SLIPS, PRIOR_LINKS = 2.0, 0.1, 10.0
 # Fewer links than this can't show which comparisons repeat each other.
-FEWEST_TO_REWEIGH = 20
+FEWEST_TO_REWEIGH = 80
 RIDGE = 0.25
 MOST_FITTED = 150_000
 

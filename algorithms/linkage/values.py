@@ -141,6 +141,12 @@ def _read_compact_date(value: object) -> float:
     return _read_date(" ".join(match.groups()), DATE_FORMATS[0]) if match else nan
 
 
+def _read_serial_date(value: object) -> float:
+    """A spreadsheet's count of days, for the years 1910 to 2118."""
+    days = read_number(value)
+    return days + date(1899, 12, 30).toordinal() if days % 1 == 0 and 4e3 < days < 8e4 else nan
+
+
 def _count_read(read: Callable[[object], float], sample: list[object]) -> int:
     first = sum(isfinite(read(value)) for value in sample[:: max(1, len(sample) // 10)])
     return first and sum(isfinite(read(value)) for value in sample)
@@ -151,6 +157,8 @@ READERS: list[tuple[str, Callable[[object], float]]] = [
     ("date", _read_compact_date),
     ("number", read_number),
     ("number", partial(read_number, point=",", thousands=".")),
+    # Last, so that it is chosen only against a field of dates.
+    ("date", _read_serial_date),
 ]
 
 

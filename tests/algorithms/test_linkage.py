@@ -77,6 +77,12 @@ def test_people_are_linked(count):
     assert f1_score(link_records(first, second).partner, truth) > 0.98
 
 
+def test_the_last_few_rows_of_small_tables_are_not_forced_together():
+    cases = [people(40, shared=0.8, seed=seed) for seed in range(10)]
+    links = [(link_records(first, second).partner, truth) for first, second, truth in cases]
+    assert sum(((partner >= 0) & (partner != truth)).sum() for partner, truth in links) <= 2
+
+
 def test_unrelated_tables_get_no_links_from_row_numbers():
     first, second, _ = people(1500, shared=0)
     numbers = {"id": range(1500), "ref": [f"R{row}" for row in range(1500)]}
@@ -110,13 +116,18 @@ def test_row_order_field_names_and_spelling_change_nothing():
     np.testing.assert_allclose(messy.probability, clean.probability)
 
 
-@pytest.mark.parametrize("layout", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%Y%m%d"])
+@pytest.mark.parametrize(
+    "layout", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%Y%m%d", "serial"]
+)
 def test_dates_and_numbers_typed_as_text_are_as_good(layout):
+    def spell(day):
+        return (day - date(1899, 12, 30)).days if layout == "serial" else day.strftime(layout)
+
     rng = np.random.default_rng(0)
     days = [date(1980, 1, 1) + timedelta(int(day)) for day in rng.integers(9000, size=150)]
     first = {"born": days, "pay": rng.uniform(500, 9000, 150).round(2).tolist()}
     pay = [f"{n:,.2f}".translate(str.maketrans(",.", ".,")) for n in first["pay"]]
-    links = link_records(first, {"born": [day.strftime(layout) for day in days], "pay": pay})
+    links = link_records(first, {"born": [spell(day) for day in days], "pay": pay})
     assert [kind for *_, kind in links.fields] == ["date", "number"]
     np.testing.assert_array_equal(links.probability, link_records(first, first).probability)
     assert links.partner.tolist() == list(range(150))
