@@ -87,10 +87,11 @@ def pair_fields(
             continue
         if readings := FieldPair(one, other).readings:
             numbers = readings[0].numbers, readings[1].numbers
+            shared = _shared(*numbers)
             is_varied = min(map(len, numbers)) > 20 and not one.is_named_as_key
-            content = max(SPREAD_SHARE * _overlap(*numbers), is_varied * _shared(*numbers) * 0.7)
+            content = max(SPREAD_SHARE * _overlap(*numbers), is_varied * shared * 0.7)
             if one.is_named_as_key or other.is_named_as_key:
-                content = _shared(*numbers) if _shared(*numbers) > 0.05 else -1
+                content = shared if shared > 0.05 else -1
         else:
             content = profiles[one].multiply(profiles[other]).sum()
         likeness[row, column] = content + NAME_SHARE * _name_likeness(one.name, other.name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,16 @@ from ...algorithms.paths.heights import with_heights
 from ...algorithms.paths.pairing import check_pair_count
 from ..job import Job
 from .frame import Frame
-from .reader import Column, Points, as_numbers, frame_of, key_spelling, read_column, read_features
+from .reader import (
+    Column,
+    Points,
+    as_numbers,
+    frame_of,
+    key_spelling,
+    read_column,
+    read_features,
+    rows_by_key,
+)
 from .writer import feature_ids
 
 
@@ -59,10 +67,7 @@ def chosen_pairs(job: Job, starts: Ends, ends: Ends, limit: int) -> str | Intege
     if pairing != "equal":
         check_pair_count(count * len(ends.coordinates) if pairing == "all" else count, limit)
         return pairing
-    rows = defaultdict(list)
-    for row, value in enumerate(ends.ids.values):
-        rows[key_spelling(value)].append(row)
-    rows.pop("", None)
+    rows = rows_by_key(ends.ids.values)
     partners = [rows.get(key_spelling(value), []) for value in starts.ids.values]
     check_pair_count(sum(map(len, partners)), limit)
     if alone := partners.count([]):

@@ -200,3 +200,12 @@ def key_spelling(value: object) -> str:
     if is_null(value):
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def rows_by_key(values: list[Any]) -> dict[str, list[int]]:
+    """The rows that have each key, by its `key_spelling`. A missing value is no key."""
+    rows: dict[str, list[int]] = {}
+    for row, key in enumerate(map(key_spelling, values)):
+        if key:
+            rows.setdefault(key, []).append(row)
+    return rows

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +15,16 @@ from ...algorithms.arrays import Floats
 from ...algorithms.linkage.values import Field, as_measures
 from ..job import Job
 from .frame import Frame
-from .reader import Column, Rows, field_index, frame_of, is_null, key_spelling, read_features
+from .reader import (
+    Column,
+    Rows,
+    field_index,
+    frame_of,
+    is_null,
+    key_spelling,
+    read_features,
+    rows_by_key,
+)
 
 Pair = tuple[int, int]
 
@@ -87,19 +95,17 @@ def _known(job: Job, first: Table, second: Table) -> list[Pair]:
         return []
     if len(names) < 2:
         raise QgsProcessingException("KNOWN needs KEY_2, the field whose values it holds.")
-    rows = defaultdict(list)
-    for row, value in enumerate(second.values(names[1])):
-        rows[key_spelling(value)].append(row)
+    rows = rows_by_key(second.values(names[1]))
     wanted = [
         (row, key) for row, key in enumerate(map(key_spelling, first.values(names[0]))) if key
     ]
-    for key in [key for _, key in wanted if len(rows[key]) > 1][:1]:
+    for key in [key for _, key in wanted if len(rows.get(key, [])) > 1][:1]:
         raise QgsProcessingException(f"KEY_2: the field '{names[1]}' has '{key}' more than once.")
-    if lost := [key for _, key in wanted if not rows[key]]:
+    if lost := [key for _, key in wanted if key not in rows]:
         job.feedback.pushWarning(
             f"Known partners that are not in '{names[1]}', such as '{lost[0]}': {len(lost):,}."
         )
-    return [(row, rows[key][0]) for row, key in wanted if rows[key]]
+    return [(row, rows[key][0]) for row, key in wanted if key in rows]
 
 
 def _decisions(job: Job, first: Table, second: Table) -> tuple[set[Pair], set[Pair]]:
