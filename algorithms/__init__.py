@@ -5,6 +5,7 @@ step between two. Ground under the *sea level* is sea; a connected piece of what
 *island*, and its edge is its *shore*, or as a polygon its *coast*. An island's densest point is
 its *peak*, the highest way to another island crosses a *pass*, and *prominence* is how far the
 pass lies under the peak. Islands that are close by path distance form a *continent*.
+A *structure* is a line or a sheet that points scatter about.
 
 Labels run from 0, and -1 is sea. Densities are per km² with `geographic=True`, and otherwise in
 the array's own units. Bad input raises `InputError`.
@@ -29,6 +30,7 @@ from .paths.smoothing import smooth_points
 from .paths.surface import Surface
 from .progress import Cancelled, Progress
 from .space.ground import Globe
+from .structures.structures import Structures, find_structures
 
 __all__ = [
     "Archipelago",
@@ -39,6 +41,7 @@ __all__ = [
     "Links",
     "Progress",
     "SeaLevels",
+    "Structures",
     "Surface",
     "Terrain",
     "build_terrain",
@@ -49,6 +52,7 @@ __all__ = [
     "find_passes",
     "find_paths",
     "find_sea_levels",
+    "find_structures",
     "g_distances",
     "islands_at",
     "link_measures",

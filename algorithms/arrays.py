@@ -25,6 +25,11 @@ def norms(vectors: Floats) -> Floats:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
+def unit_vectors(vectors: Floats) -> Floats:
+    """Each vector along the last axis at length 1; 0 stays 0."""
+    return vectors / np.maximum(norms(vectors), np.finfo(vectors.dtype).tiny)[..., None]
+
+
 def label_count(label: Integers) -> int:
     """How many labels there are, if they run from 0."""
     return int(label.max(initial=-1)) + 1

@@ -6,19 +6,20 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from ..scripts.session import qgis_session
-from . import accuracy, linkage, paths, speed, steadiness, toolbox
+from . import accuracy, linkage, paths, speed, steadiness, structures, toolbox
 
 parser = ArgumentParser(description=__doc__)
 parser.add_argument("--battery", type=Path, help="a folder of Gagolewski's clustering data")
 parser.add_argument("--places", type=Path, help="a folder of CSV files with lon and lat")
 parser.add_argument("--linkage", type=Path, help="folders of left, right and truth.csv")
 parser.add_argument(
-    "only", nargs="*", help="accuracy, steadiness, speed, paths, toolbox or linkage"
+    "only", nargs="*", help="accuracy, steadiness, structures, speed, paths, toolbox or linkage"
 )
 arguments = parser.parse_args()
 parts = {
     "accuracy": lambda: accuracy.main(arguments.battery),
     "steadiness": lambda: steadiness.main(arguments.places),
+    "structures": structures.main,
     "speed": speed.main,
     "paths": paths.main,
     "toolbox": toolbox.main,

@@ -15,10 +15,12 @@ from .tools.link_latent import LinkLatentTool
 from .tools.path import PathTool
 from .tools.paths import PathsTool
 from .tools.sea_levels import SeaLevelsTool
+from .tools.structures import StructuresTool
 
 TOOLS = (
     ContinentsTool,
     SeaLevelsTool,
+    StructuresTool,
     PathTool,
     PathsTool,
     CatchmentsTool,

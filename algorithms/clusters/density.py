@@ -43,9 +43,9 @@ class Density:
     noise: float  # standard error of a height
 
 
-def estimate_density(sites: Sites, neighbours: Neighbours, unit: float) -> Density:
+def estimate_density(sites: Sites, neighbours: Neighbours, dimension: int, unit: float) -> Density:
     """Weight per `unit`, squared or cubed. A single site is taken to fill one such cell."""
-    dimension, count = sites.coordinates.shape[1], neighbours.count
+    count = neighbours.count
     typical_weight = float(np.median(sites.weight))
     per_cell = np.log(typical_weight) + dimension * np.log(unit)
     if not count:

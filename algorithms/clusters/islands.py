@@ -98,8 +98,10 @@ def prominent_islands(land: Landform, min_size: int | None) -> Islands | None:
     rule = size_rule(land, min_size, max(FEWEST_SITES, np.sqrt(len(land.sites)) / 2))
     relief = measure_relief(land.tree, land.node, land.height, rule)
     chance = chance_prominence(land, rule)
-    is_parted = (relief.prominence >= chance * thinness_factor(land, rule)).any()
-    least = min(chance, ISLAND_PROMINENCE * land.density.noise) if is_parted else np.inf
+    least = chance * thinness_factor(land, rule)
+    # Along a line there is no way round a chance dip, so the eigenvalues can't see past it.
+    if (relief.prominence >= least).any() and land.density.yardstick.dimension > 1:
+        least = min(chance, ISLAND_PROMINENCE * land.density.noise)
     return _cut(land, rule, relief, relief.prominence >= least, chance)
 
 

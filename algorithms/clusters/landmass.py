@@ -24,6 +24,8 @@ FEW_TRIES = 3.0
 PLAIN_FACTOR = 1.25
 STRIP_FACTOR = 1.7
 LINE_FACTOR, LINE_GROWTH = 2.2, 0.35
+# The same for a line whose density is taken per unit of its length.
+OWN_LINE_FACTOR = 2.2
 # A wide view takes in this many neighbourhoods or smallest islands, from so many places.
 WIDE_VIEW = 6
 VIEWPOINTS = 400
@@ -46,6 +48,8 @@ def thinness_factor(land: Landform, rule: SizeRule) -> float:
     A wide view of a road grows as a line does, whatever its width, which gives the dimension.
     Where the views differ in size, the layer has real highs and lows and needs no such doubt.
     """
+    if land.density.yardstick.dimension == 1:
+        return OWN_LINE_FACTOR
     sites = land.sites
     wide = min(
         WIDE_VIEW * max(land.neighbours.count, int(rule.least_sites)), len(sites) // 4, MOST_SEEN

@@ -23,6 +23,8 @@ from .merge_tree import MergeTree, build_merge_tree
 STACKS = ("all", "once")
 # Neighbours for each factor of e in the number of sites. More give a steadier, blunter terrain.
 NEIGHBOURS_PER_LOG = 1.5
+# On a line any one gap cuts, so it takes up to this many to see past chance.
+MOST_ON_A_LINE = 48
 GREATEST_HEIGHT = 700
 
 
@@ -74,6 +76,7 @@ def build_terrain(
     weights: ArrayLike | None = None,
     neighbours: int | None = None,
     stacks: str = "all",
+    dimension: int | None = None,
     progress: Progress = SILENT,
 ) -> Terrain:
     """The terrain of an (n, d) array of points.
@@ -81,10 +84,14 @@ def build_terrain(
     geographic: the columns are longitude, latitude and maybe height in metres, on WGS 84 or on
         the `Globe` given. Densities are then per km² or km³.
     weights: how much each row counts. NaN and 0 count for nothing.
-    neighbours: how many locations each density is taken from; by default ⌈1.5 ln n⌉.
+    neighbours: how many locations each density is taken from; by default ⌈1.5 ln n⌉, or more
+        on a line.
     stacks: "all" counts every row at a shared location, "once" counts the location once.
+    dimension: 1 if the points lie on a line, or 2 on a sheet. Densities are then per unit of its
+        length or area.
     """
     check_whole_number("The number of neighbours", neighbours)
+    check_whole_number("The dimension", dimension)
     check_choice("stacks", stacks, STACKS)
     rows, ground = as_points(points), choose_ground(geographic)
     sites = gather_sites(rows, as_weights(weights, len(rows)), ground, stacks == "once")
@@ -94,7 +101,9 @@ def build_terrain(
     if not len(sites):
         return Terrain(None, sites.of_row, np.where(located, -np.inf, np.nan), weightless, places)
 
-    landform = _shape_land(ground, sites, neighbours, progress.part(0.1, 1))
+    landform = _shape_land(
+        ground, sites, neighbours, dimension or rows.shape[1], progress.part(0.1, 1)
+    )
     site = sites.of_row.copy()
     height = np.append(landform.height, np.nan)[site]
     if len(weightless):
@@ -114,14 +123,18 @@ def as_terrain(
     return points
 
 
-def _shape_land(ground: Ground, sites: Sites, count: int | None, progress: Progress) -> Landform:
+def _shape_land(
+    ground: Ground, sites: Sites, count: int | None, dimension: int, progress: Progress
+) -> Landform:
     if count is None:
         # On a tiny layer, leave room for two clusters that don't see each other.
         usual = int(np.ceil(NEIGHBOURS_PER_LOG * np.log(len(sites))))
+        if dimension == 1:
+            usual = int(np.clip(np.sqrt(len(sites)), usual, MOST_ON_A_LINE))
         count = max(1, min(usual, len(sites) // 2 - 1))
     count = min(count, len(sites) - 1)
     neighbours = find_neighbours(sites.positions, count, progress.part(0, 0.55))
-    density = estimate_density(sites, neighbours, ground.density_unit)
+    density = estimate_density(sites, neighbours, dimension, ground.density_unit)
     height = density.yardstick.height(density.core)
     legs = Legs(sites.positions, density.core, density.stretch)
     start, end = spanning_tree(legs, neighbours, progress.part(0.6, 0.95))

@@ -97,6 +97,17 @@ class Globe:
             np.column_stack([np.arctan2(y, x), np.arctan2(z, squash * np.hypot(x, y))])
         )
 
+    def coordinates_with_height(self, positions: Floats) -> Floats:
+        """The inverse of `positions`. Each round takes off the height found so far."""
+        surface = positions
+        for _ in range(4):
+            level = self.coordinates(surface)
+            surface = self.positions(level)
+            up = self.positions(np.column_stack([level, np.ones(len(level))])) - surface
+            height = np.einsum("ij,ij->i", positions - surface, up)
+            surface = positions - height[:, None] * up
+        return np.column_stack([level, height])
+
     def equal_area(self, coordinates: Floats) -> Floats:
         """Metres on a cylindrical map that keeps areas."""
         longitude, latitude = np.radians(coordinates[:, :2]).T

@@ -20,6 +20,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsRenderContext,
     QgsRendererCategory,
     QgsSingleSymbolRenderer,
     QgsSymbol,
@@ -55,12 +56,8 @@ class Palette:
 
     def islands_in_sea(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
         size = _dot_size(layer)
-        sea = QgsRendererCategory(None, plain_symbol(layer, SEA, 0.6 * size), "Sea")
-        renderer = self._by_island(
-            names, lambda tint: _raised(plain_symbol(layer, tint, size)), sea
-        )
-        renderer.setUsingSymbolLevels(True)
-        return renderer
+        renderer = self._by_island(names, lambda tint: plain_symbol(layer, tint, size))
+        return _over_the_rest(renderer, layer, "Sea")
 
     def coasts(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
         return self._by_island(names, lambda tint: _fill(tint, 110, 0.2))
@@ -79,10 +76,7 @@ class Palette:
         return QgsCategorizedSymbolRenderer(names["CONTINENT"], categories)
 
     def _by_island(
-        self,
-        names: Mapping[str, str],
-        symbol: Callable[[QColor], QgsSymbol],
-        *more: QgsRendererCategory,
+        self, names: Mapping[str, str], symbol: Callable[[QColor], QgsSymbol]
     ) -> QgsFeatureRenderer:
         categories = [
             QgsRendererCategory(
@@ -92,7 +86,35 @@ class Palette:
             )
             for island, continent in sorted(enumerate(self.continent), key=lambda pair: pair[1])
         ]
-        return QgsCategorizedSymbolRenderer(names["ISLAND"], [*categories, *more])
+        return QgsCategorizedSymbolRenderer(names["ISLAND"], categories)
+
+
+@dataclass(frozen=True)
+class StructurePalette:
+    """Styles that give a structure's centre line a darker shade of its points' colour."""
+
+    dimensions: list[int]  # of each structure
+
+    def points_in_noise(
+        self, layer: QgsVectorLayer, names: Mapping[str, str]
+    ) -> QgsFeatureRenderer:
+        size, nouns = _dot_size(layer), {1: "Line", 2: "Sheet"}
+        categories = [
+            QgsRendererCategory(n + 1, plain_symbol(layer, colour(n), size), f"{nouns[of]} {n + 1}")
+            for n, of in enumerate(self.dimensions)
+        ]
+        renderer = QgsCategorizedSymbolRenderer(names["STRUCTURE"], categories)
+        return _over_the_rest(renderer, layer, "Noise")
+
+    def centre_lines(self, layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+        categories = [
+            QgsRendererCategory(
+                n + 1, plain_symbol(layer, colour(n).darker(), 1.4), f"Line {n + 1}"
+            )
+            for n, of in enumerate(self.dimensions)
+            if of == 1
+        ]
+        return QgsCategorizedSymbolRenderer(names["STRUCTURE"], categories)
 
 
 def passes(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
@@ -168,9 +190,17 @@ def _fill(tint: QColor, opacity: int, outline: float) -> QgsSymbol:
     return QgsFillSymbol.createSimple({**look, "color": inside, "joinstyle": "round"})
 
 
-def _raised(symbol: QgsSymbol) -> QgsSymbol:
-    symbol.symbolLayer(0).setRenderingPass(1)
-    return symbol
+def _over_the_rest(
+    renderer: QgsCategorizedSymbolRenderer, layer: QgsVectorLayer, rest: str
+) -> QgsFeatureRenderer:
+    """With the features that are in no category drawn small, pale and underneath."""
+    for symbol in renderer.symbols(QgsRenderContext()):
+        symbol.symbolLayer(0).setRenderingPass(1)
+    renderer.addCategory(
+        QgsRendererCategory(None, plain_symbol(layer, SEA, 0.6 * _dot_size(layer)), rest)
+    )
+    renderer.setUsingSymbolLevels(True)
+    return renderer
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...algorithms import Archipelago, Links, SeaLevels
-from ...algorithms.arrays import Floats
+from ...algorithms import Archipelago, Links, SeaLevels, Structures
+from ...algorithms.arrays import Floats, label_count
 from ...algorithms.paths.paths import Catchments, Paths
 from ..layers.reader import Column, Points
 
@@ -55,8 +55,25 @@ def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
     )
 
 
+def describe_structures(found: Structures, points: Points) -> list[str]:
+    is_flat = points.coordinates.shape[1] == 2
+    if not len(found.dimensions):
+        sought = "line" if is_flat else "line or sheet"
+        return [f"No {sought} stands out from the scatter around it."]
+    kinds = counted((found.dimensions == 1).sum(), "line")
+    kinds += "" if is_flat else f" and {counted((found.dimensions == 2).sum(), 'sheet')}"
+    held, total = found.points.sum(), len(found.structure)
+    narrowest, widest = (figure(float(end(found.width))) for end in (min, max))
+    widths = narrowest if narrowest == widest else f"from {narrowest} to {widest}"
+    return [
+        f"Found {kinds}, with {held:,} of {counted(total, 'point')} ({held / total:.0%}) and "
+        f"{counted(label_count(found.continent), 'continent')}.",
+        f"The scatter about a structure is {widths} {length_unit(points)}.",
+    ]
+
+
 def describe_path(paths: Paths, points: Points) -> str:
-    unit = "m" if points.frame.geographic else "units"
+    unit = length_unit(points)
     length, longest = (figure(value[0], 6) for value in (paths.length, paths.longest))
     return (
         f"The path has {counted(paths.legs[0], 'leg')} and is {length} {unit} long. "
@@ -91,6 +108,10 @@ def describe_links(links: Links) -> list[str]:
             f"{links.expected_missed:,.1f} missed ones."
         )
     return lines
+
+
+def length_unit(points: Points) -> str:
+    return "m" if points.frame.geographic else "units"
 
 
 def density_unit(points: Points) -> str:

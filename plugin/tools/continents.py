@@ -44,12 +44,8 @@ class ContinentsTool(Tool):
             "The density under which a point is sea. Empty: each landmass gets a shore of its own.",
             least=0,
         )
-        yield ask.number(
-            "LAND_SHARE",
-            "Share of land (0 to 1)",
-            "Another way to set the sea level: the share of the points, or weight, that stays dry.",
-            least=0,
-            maxValue=1,
+        yield ask.land_share(
+            "Another way to set the sea level: the share of the points, or weight, that stays dry."
         )
         yield ask.whole_number("COUNT", "Number of continents", "Empty: the data decides.")
         yield ask.min_size()

@@ -127,6 +127,10 @@ def weight() -> Parameter:
     )
 
 
+def land_share(help_text: str) -> Parameter:
+    return number("LAND_SHARE", "Share of land (0 to 1)", help_text, least=0, maxValue=1)
+
+
 def min_size() -> Parameter:
     return whole_number(
         "MIN_SIZE",

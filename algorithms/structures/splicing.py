@@ -1,0 +1,125 @@
+"""Joining lines end to end: over gaps and crossings, and round corners."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import binary_opening
+
+from ..arrays import Floats, norms, runs, unit_vectors
+from ..space.neighbours import search_tree
+from .courses import NODES_PER_REACH, Course
+
+# Ends that point at each other join over a gap of so many reaches, missing by up to this angle.
+LONGEST_GAP, MOST_MISS = 3.0, 0.45
+# Ends within so many reaches of each other meet, and join if the corner turns less than this.
+CORNER_GAP, SHARPEST_CORNER = 1.3, np.radians(125)
+# Ends whose widths differ by more than this factor are not of one line.
+WIDTH_FACTOR = 5.0
+# Lines cross at a slant where they are within so many widths, at this cosine, for few reaches.
+TOUCH, SLANT, LONGEST_TOUCH = 4.5, 0.65, 5
+
+
+def splice(courses: Sequence[Course]) -> list[Course]:
+    """End 2i is the first node of line i, and end 2i + 1 its last."""
+    courses = _untangled(courses)
+    lines = [course for course in courses if not course.is_ring]
+    partner = _partners(lines) if lines else {}
+    spliced, waiting = [course for course in courses if course.is_ring], set(range(len(lines)))
+    # Free ends first, so that what is left is rings.
+    for first in sorted(range(2 * len(lines)), key=partner.__contains__):
+        parts, end = [], first
+        while end >= 0 and end // 2 in waiting:
+            waiting.remove(end // 2)
+            parts.append((lines[end // 2], -1 if end % 2 else 1))
+            end = partner.get(end ^ 1, -1)
+        if parts:
+            spliced.append(_joined(parts, is_ring=end == first))
+    return spliced
+
+
+def _untangled(courses: Sequence[Course]) -> list[Course]:
+    """Less the nodes where two lines touch at a slant. A walk may have changed lines there."""
+    if not courses:
+        return []
+    nodes, tangents, width, spacing = (
+        np.concatenate([getattr(course, name) for course in courses])
+        for name in ("nodes", "tangents", "width", "spacing")
+    )
+    line = np.repeat(np.arange(len(courses)), list(map(len, courses)))
+    distance, near = search_tree(nodes).query(nodes, min(len(nodes), 12))
+    narrow, wide = np.minimum(width[near], width[:, None]), np.maximum(width[near], width[:, None])
+    touches = (
+        (line[near] != line[:, None])
+        & (distance < np.hypot(TOUCH * np.minimum(wide, 2 * narrow), spacing[:, None] / 2))
+        & (np.abs(np.einsum("nkx,nx->nk", tangents[near], tangents)) > SLANT)
+    ).any(axis=1)
+    parts = []
+    for course, touching in zip(courses, runs(touches, np.cumsum(list(map(len, courses))))):
+        # Lines that touch for long run side by side, and don't cross.
+        touching = touching & ~binary_opening(touching, np.ones(LONGEST_TOUCH * NODES_PER_REACH))
+        free = course.best_runs(np.where(touching, -1.0, 1.0), 0.5)
+        parts += (
+            [course]
+            if free is None
+            else [course.through(np.arange(a, b + 1), False) for a, b in free]
+        )
+    return parts
+
+
+def _partners(lines: Sequence[Course]) -> dict[int, int]:
+    """The end that each end joins, the straightest pairs first."""
+    place = np.concatenate([line.nodes[[0, -1]] for line in lines])
+    heading = unit_vectors(place - np.concatenate([_inside(line) for line in lines]))
+    reach = np.concatenate([line.reach[[0, -1]] for line in lines])
+    width = np.concatenate([line.width[[0, -1]] for line in lines])
+    length = np.repeat([line.spacing.sum() for line in lines], 2)
+    near = search_tree(place).query_ball_point(place, LONGEST_GAP * reach)
+    one, other = np.repeat(np.arange(len(place)), list(map(len, near))), np.concatenate(near)
+    step = place[other] - place[one]
+    gap, wide = norms(step), np.maximum(width[one], width[other])
+    ahead = gap[:, None] + 4 * wide[:, None]
+    miss = (
+        np.maximum(
+            norms(step - gap[:, None] * heading[one]), norms(step + gap[:, None] * heading[other])
+        )
+        / ahead[:, 0]
+    )
+    turn = np.arccos(np.einsum("ij,ij->i", heading[one], -heading[other]).clip(-1, 1))
+    shorter = np.minimum(length[one], length[other])
+    bridges = (miss < MOST_MISS) & (turn < 2 * MOST_MISS) & (gap < shorter)
+    meets = (gap < CORNER_GAP * np.minimum(reach[one], reach[other])) & (turn < SHARPEST_CORNER)
+    can = (
+        (bridges | meets)
+        & (one != other)
+        & (wide < WIDTH_FACTOR * np.minimum(width[one], width[other]))
+    )
+    partner: dict[int, int] = {}
+    cost = turn + miss + gap / (LONGEST_GAP * reach[one])
+    for pair in np.flatnonzero(can)[np.argsort(cost[can], kind="stable")]:
+        a, b = int(one[pair]), int(other[pair])
+        if a not in partner and b not in partner:
+            partner[a], partner[b] = b, a
+    return partner
+
+
+def _inside(line: Course) -> Floats:
+    back = min(NODES_PER_REACH, len(line) - 1)
+    return line.nodes[[back, -1 - back]]
+
+
+def _joined(parts: list[tuple[Course, int]], is_ring: bool) -> Course:
+    """Lines, each forward (1) or backward (-1), as one. Ends that overlap are cut back."""
+    rows = [np.column_stack([line.nodes, line.reach, line.width])[::way] for line, way in parts]
+    for after in range(0 if is_ring else 1, len(rows)):
+        for _ in range(4 * NODES_PER_REACH):
+            before, then = rows[after - 1][:, :3], rows[after][:, :3]
+            gap = then[0] - before[-1]
+            is_ahead = gap @ (before[-1] - before[-2]) > 0 and gap @ (then[1] - then[0]) > 0
+            if is_ahead or min(len(before), len(then)) <= 4:
+                break
+            rows[after - 1] = rows[after - 1][:-1]
+            rows[after] = rows[after][1:]
+    table = np.vstack(rows)
+    return Course(table[:, :3], table[:, 3], table[:, 4], is_ring)
