@@ -97,7 +97,7 @@ class Line(Claim):
         kept = (station >= -0.5) & (station <= last - first + 0.5)
         claimed = self.sites[kept], self.density[kept], self.background[kept]
         evidence = self.evidence.take(nodes, mode="wrap")
-        return Line(*claimed, self.course.through(nodes, False), station[kept], evidence)
+        return Line(*claimed, self.course.between(first, last), station[kept], evidence)
 
 
 Structure = Union[Line, Sheet]

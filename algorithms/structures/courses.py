@@ -13,7 +13,7 @@ from ..arrays import Floats, Integers, Mask, norms, unit_vectors
 NODES_PER_REACH = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Course:
     """A *station* is a place along it, counted in nodes. A ring's last node joins its first."""
 
@@ -40,7 +40,7 @@ class Course:
     def tangents(self) -> Floats:
         return unit_vectors(self.velocity)
 
-    def at(self, values: Floats, stations: Floats | Integers) -> Floats:
+    def at(self, values: Floats, stations: Floats) -> Floats:
         """Values at the nodes, interpolated."""
         if values.ndim == 2:
             return np.column_stack([self.at(column, stations) for column in values.T])
@@ -48,12 +48,13 @@ class Course:
             values, stations = np.append(values, values[0]), stations % len(self)
         return np.interp(stations, np.arange(len(values)), values)
 
-    def through(self, stations: Floats | Integers, is_ring: bool) -> Course:
-        """The course whose nodes stand at these stations."""
-        nodes, reach, width = (
-            self.at(values, stations) for values in (self.nodes, self.reach, self.width)
-        )
-        return Course(nodes, reach, width, is_ring)
+    def between(self, first: int, last: int) -> Course:
+        """A stretch. On a ring it may run on past the last node."""
+        nodes = np.arange(first, last + 1) % len(self)
+        return Course(self.nodes[nodes], self.reach[nodes], self.width[nodes], False)
+
+    def reversed(self) -> Course:
+        return Course(self.nodes[::-1], self.reach[::-1], self.width[::-1], self.is_ring)
 
     def evened(self) -> Course:
         """With the same number of nodes in every reach."""
@@ -62,7 +63,11 @@ class Course:
         reaches = np.append(0, np.cumsum(norms(np.diff(path, axis=0)) / reach))
         count = max(4, round(reaches[-1] * NODES_PER_REACH))
         wanted = np.linspace(0, reaches[-1], count, endpoint=not self.is_ring)
-        return self.through(np.interp(wanted, reaches, np.arange(len(path))), self.is_ring)
+        stations = np.interp(wanted, reaches, np.arange(len(path)))
+        nodes, reach, width = (
+            self.at(own, stations) for own in (self.nodes, self.reach, self.width)
+        )
+        return Course(nodes, reach, width, self.is_ring)
 
     def extended(self, reaches: float) -> Course:
         """Run on straight at both ends."""
@@ -135,3 +140,9 @@ class Course:
         )
         along = np.einsum("ij,ij->i", offset, tangent)
         return node + along / self.spacing[node], offset - along[:, None] * tangent
+
+
+def joined(parts: list[Course], is_ring: bool) -> Course:
+    columns = zip(*((part.nodes, part.reach, part.width) for part in parts))
+    nodes, reach, width = map(np.concatenate, columns)
+    return Course(nodes, reach, width, is_ring)

@@ -10,6 +10,7 @@ from .chains import follow_lines
 from .claims import Line, Sheet, Structure, settle_claims, total_density
 from .cloud import Cloud
 from .courses import Course
+from .crossings import straightened
 from .fringes import with_fringe
 from .lines import fit_lines, measure_line
 from .patches import find_patches
@@ -39,8 +40,9 @@ def search_cloud(cloud: Cloud, progress: Progress) -> list[Structure]:
     for step in progress.part(0.75, 1).shares([1] * ROUNDS):
         fresh = standing_claims(candidates, found, len(cloud))
         sheets = [claim for claim in found + fresh if isinstance(claim, Sheet)]
-        courses = splice([claim.course for claim in found + fresh if isinstance(claim, Line)])
-        if not fresh and len(sheets) + len(courses) == len(found):
+        pieces = [claim.course for claim in found + fresh if isinstance(claim, Line)]
+        courses = straightened(splice(pieces))
+        if not fresh and set(courses) == set(pieces):
             break
         found = [*sheets, *_fitted_together(cloud, courses, sheets, step)]
     winner = settle_claims(found, len(cloud))

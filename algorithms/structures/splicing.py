@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import binary_opening
 
-from ..arrays import Floats, norms, runs, unit_vectors
+from ..arrays import Floats, norms, unit_vectors
 from ..space.neighbours import search_tree
-from .courses import NODES_PER_REACH, Course
+from .courses import NODES_PER_REACH, Course, joined
 
 # Ends that point at each other join over a gap of so many reaches, missing by up to this angle.
 LONGEST_GAP, MOST_MISS = 3.0, 0.45
@@ -17,13 +16,10 @@ LONGEST_GAP, MOST_MISS = 3.0, 0.45
 CORNER_GAP, SHARPEST_CORNER = 1.3, np.radians(125)
 # Ends whose widths differ by more than this factor are not of one line.
 WIDTH_FACTOR = 5.0
-# Lines cross at a slant where they are within so many widths, at this cosine, for few reaches.
-TOUCH, SLANT, LONGEST_TOUCH = 4.5, 0.65, 5
 
 
 def splice(courses: Sequence[Course]) -> list[Course]:
     """End 2i is the first node of line i, and end 2i + 1 its last."""
-    courses = _untangled(courses)
     lines = [course for course in courses if not course.is_ring]
     partner = _partners(lines) if lines else {}
     spliced, waiting = [course for course in courses if course.is_ring], set(range(len(lines)))
@@ -32,40 +28,11 @@ def splice(courses: Sequence[Course]) -> list[Course]:
         parts, end = [], first
         while end >= 0 and end // 2 in waiting:
             waiting.remove(end // 2)
-            parts.append((lines[end // 2], -1 if end % 2 else 1))
+            parts.append(lines[end // 2].reversed() if end % 2 else lines[end // 2])
             end = partner.get(end ^ 1, -1)
         if parts:
             spliced.append(_joined(parts, is_ring=end == first))
     return spliced
-
-
-def _untangled(courses: Sequence[Course]) -> list[Course]:
-    """Less the nodes where two lines touch at a slant. A walk may have changed lines there."""
-    if not courses:
-        return []
-    nodes, tangents, width, spacing = (
-        np.concatenate([getattr(course, name) for course in courses])
-        for name in ("nodes", "tangents", "width", "spacing")
-    )
-    line = np.repeat(np.arange(len(courses)), list(map(len, courses)))
-    distance, near = search_tree(nodes).query(nodes, min(len(nodes), 12))
-    narrow, wide = np.minimum(width[near], width[:, None]), np.maximum(width[near], width[:, None])
-    touches = (
-        (line[near] != line[:, None])
-        & (distance < np.hypot(TOUCH * np.minimum(wide, 2 * narrow), spacing[:, None] / 2))
-        & (np.abs(np.einsum("nkx,nx->nk", tangents[near], tangents)) > SLANT)
-    ).any(axis=1)
-    parts = []
-    for course, touching in zip(courses, runs(touches, np.cumsum(list(map(len, courses))))):
-        # Lines that touch for long run side by side, and don't cross.
-        touching = touching & ~binary_opening(touching, np.ones(LONGEST_TOUCH * NODES_PER_REACH))
-        free = course.best_runs(np.where(touching, -1.0, 1.0), 0.5)
-        parts += (
-            [course]
-            if free is None
-            else [course.through(np.arange(a, b + 1), False) for a, b in free]
-        )
-    return parts
 
 
 def _partners(lines: Sequence[Course]) -> dict[int, int]:
@@ -109,17 +76,15 @@ def _inside(line: Course) -> Floats:
     return line.nodes[[back, -1 - back]]
 
 
-def _joined(parts: list[tuple[Course, int]], is_ring: bool) -> Course:
-    """Lines, each forward (1) or backward (-1), as one. Ends that overlap are cut back."""
-    rows = [np.column_stack([line.nodes, line.reach, line.width])[::way] for line, way in parts]
-    for after in range(0 if is_ring else 1, len(rows)):
+def _joined(parts: list[Course], is_ring: bool) -> Course:
+    """Ends that overlap are first cut back."""
+    for after in range(0 if is_ring else 1, len(parts)):
         for _ in range(4 * NODES_PER_REACH):
-            before, then = rows[after - 1][:, :3], rows[after][:, :3]
+            before, then = parts[after - 1].nodes, parts[after].nodes
             gap = then[0] - before[-1]
             is_ahead = gap @ (before[-1] - before[-2]) > 0 and gap @ (then[1] - then[0]) > 0
             if is_ahead or min(len(before), len(then)) <= 4:
                 break
-            rows[after - 1] = rows[after - 1][:-1]
-            rows[after] = rows[after][1:]
-    table = np.vstack(rows)
-    return Course(table[:, :3], table[:, 3], table[:, 4], is_ring)
+            parts[after - 1] = parts[after - 1].between(0, len(before) - 2)
+            parts[after] = parts[after].between(1, len(parts[after]) - 1)
+    return joined(parts, is_ring) if is_ring or len(parts) > 1 else parts[0]
