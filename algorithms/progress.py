@@ -46,10 +46,11 @@ class Progress:
         return [self.part(start / total, end / total) for start, end in zip(ends, ends[1:])]
 
     def chunks(self, count: int, size: int) -> Iterator[slice]:
-        """Slices that cover `count` items, with a report before each."""
+        """Slices that cover `count` items, with a report before and after each."""
         for first in range(0, count, size):
             self.reach(first / count)
             yield slice(first, min(first + size, count))
+        self.reach(1)
 
     def map_chunks(self, work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
         """The results of some array work on each chunk, done on all cores."""

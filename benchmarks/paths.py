@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 from skimage.graph import route_through_array
 
-from ..algorithms import Cost, Surface, find_continents, find_geodesics, find_paths, g_distances
+from ..algorithms import Cost, Surface, find_geodesics, find_paths, g_distances
 from .measuring import print_table, seconds
 from .scenes import blobs_in_noise, one_landmass
 
@@ -61,7 +61,6 @@ def through_points(size: int) -> list[object]:
     points, ends = blobs_in_noise(size), np.random.default_rng(1).uniform(0, 1000, (1000, 2))
     return [
         f"{size:,}",
-        seconds(lambda: find_continents(points), 2),
         seconds(lambda: find_paths(points, CORNERS[:1], CORNERS[1:]), 2),
         seconds(lambda: find_paths(points, CORNERS[:1], ends), 2),
         seconds(lambda: find_paths(points, CORNERS[:1], CORNERS[1:], cost=Cost("longest")), 1),
@@ -74,7 +73,7 @@ def main() -> None:
     print_table("All pairs of 4,000 points, p = 2", heads, all_pairs())
     heads = ["Method", "Seconds", "Excess cost", "Cells off the true curve"]
     print_table("One geodesic on 1,000 by 1,000 cells", heads, one_geodesic())
-    heads = ["Points", "Clustering", "One path", "1,000 ends", "Longest leg", "Exponential"]
+    heads = ["Points", "One path", "1,000 ends", "Longest leg", "Exponential"]
     print_table(
         "Paths through points, in seconds", heads, map(through_points, (100_000, 1_000_000))
     )

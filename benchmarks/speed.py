@@ -1,36 +1,74 @@
-"""The engine's time and memory, beside the fastest peer that also finds the count."""
+"""The time and memory of every tool, in the toolbox and in Python, beside the peers."""
 
 from __future__ import annotations
 
-import subprocess
-import sys
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 from fast_hdbscan import HDBSCAN
+from scipy.spatial import cKDTree
 
-from ..algorithms import Cost, find_continents
-from .measuring import print_table, seconds
+from ..algorithms import build_terrain, find_continents, islands_at
+from .jobs import Job, point_jobs, run, table_jobs
+from .layers import SHAPES, Layer, make_layer
+from .measuring import print_table, seconds, usage
 from .scenes import blobs_in_noise
 
-SIZES = (1000, 10_000, 100_000, 1_000_000)
-# In a process of its own, so that the peak is the engine's alone.
-PEAK_MEMORY = """
-from archipelago.algorithms import find_continents
-from archipelago.benchmarks.scenes import blobs_in_noise
-find_continents(blobs_in_noise({}))
-print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
-"""
+ENDS, LEAST_CLUSTER = 10, 15
 
 
-def measure(size: int) -> list[object]:
+def clustering(layer: Layer, folder: Path) -> Iterator[object]:
+    """DBSCAN's distance makes four fifths of the locations core points."""
+    positions, places = layer.positions, np.unique(layer.points, axis=0)
+    ours = usage(partial(find_continents, layer.points, geographic=layer.geographic))
+    peer = usage(partial(HDBSCAN(min_cluster_size=LEAST_CLUSTER).fit, positions))
+    yield from (ours, peer, f"{peer.seconds / ours.seconds:.1f}")
+    distance = np.quantile(cKDTree(places).query(places[::10], [LEAST_CLUSTER])[0], 0.8)
+    dbscan = partial(run, "native:dbscanclustering", MIN_SIZE=LEAST_CLUSTER, EPS=float(distance))
+    for output in (str(folder / "output.gpkg"), "memory:"):
+        ours = usage(partial(run, "continents", layer.path, OUTPUT=output))
+        peer = usage(partial(dbscan, layer.path, OUTPUT=output))
+        yield from (ours, peer, f"{peer.seconds / ours.seconds:.1f}")
+
+
+def across(columns: Sequence[Iterator[Job]], with_python: bool) -> Iterator[list[object]]:
+    for jobs in zip(*columns):
+        row: list[object] = [jobs[0].title, *(usage(job.toolbox) for job in jobs)]
+        yield row + [usage(job.python) if job.python else "" for job in jobs if with_python]
+
+
+def one_terrain(size: int) -> list[object]:
     points = blobs_in_noise(size)
-    ours = seconds(lambda: find_continents(points))
-    peer = seconds(lambda: HDBSCAN(min_cluster_size=15).fit(points), 2)
-    power = seconds(lambda: find_continents(points, cost=Cost("power", 4)), 1)
-    kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY.format(size)]))
-    return [f"{size:,}", ours, peer, peer / ours, kilobytes // 1000, power]
+    first = usage(partial(find_continents, points))
+    terrain = build_terrain(points)
+    level = float(np.median(terrain.density))
+    once = seconds(partial(islands_at, terrain, [level]), 1)
+    return [f"{size:,}", first, once, seconds(partial(islands_at, terrain, [2 * level]))]
 
 
-def main() -> None:
-    HDBSCAN(min_cluster_size=15).fit(blobs_in_noise(5000))  # Numba compiles on the first call.
-    heads = ["Points", "Archipelago", "fast_hdbscan", "Times as fast", "Peak MB", "With power cost"]
-    print_table("The engine, in seconds", heads, map(measure, SIZES))
+def main(sizes: Sequence[int]) -> None:
+    HDBSCAN(min_cluster_size=LEAST_CLUSTER).fit(blobs_in_noise(5000))  # Numba compiles it.
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        layer = cache(partial(make_layer, folder=folder))
+
+        def jobs(shape: str, size: int) -> Iterator[Job]:
+            whole = layer(shape, size)
+            ends = make_layer(shape, 20 * ENDS if shape == "Stacks" else ENDS, folder)
+            return point_jobs(whole, ends, folder)
+
+        heads = ["Shape", "Points", "Engine", "fast_hdbscan", "×", "To GeoPackage", "DBSCAN", "×"]
+        rows = ([s, f"{n:,}", *clustering(layer(s, n), folder)] for n in sizes for s in SHAPES)
+        print_table("Clustering", [*heads, "To memory", "DBSCAN", "×"], rows)
+
+        heads = ["Job", *(f"{way} {size:,}" for way in ("Toolbox", "Python") for size in sizes)]
+        print_table("Every tool on blobs", heads, across([jobs("Blobs", n) for n in sizes], True))
+        print_table("Linkage", heads, across([table_jobs(n, folder) for n in sizes], True))
+        middle = sizes[len(sizes) // 2]
+        rows = across([jobs(shape, middle) for shape in SHAPES[1:]], False)
+        print_table(f"Every tool on other shapes of {middle:,}", ["Job", *SHAPES[1:]], rows)
+    heads = ["Points", "First run", "A sea level", "Another"]
+    print_table("One terrain", heads, map(one_terrain, [*sizes[1:], 10 * sizes[-1]]))

@@ -58,6 +58,14 @@ def measured_twice(
     return tables[0], tables[1], np.column_stack(places)
 
 
+def traits_twice(rows: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Two narrow tables of the same rows in the same order: noisy mixtures of eight traits."""
+    rng = np.random.default_rng(seed)
+    traits = rng.normal(size=(rows, 8))
+    first, second = (rng.normal(traits @ rng.normal(size=(8, width)), 0.1) for width in (10, 12))
+    return first.round(4), second.round(4)
+
+
 def f1_score(partner: np.ndarray, truth: np.ndarray) -> float:
     return (
         2

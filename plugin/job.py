@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
+    QgsProcessingParameters,
 )
 
 if TYPE_CHECKING:
@@ -27,6 +30,12 @@ class Job:
 
     def text(self, name: str) -> str:
         return self.tool.parameterAsString(self.parameters, name, self.context)
+
+    def texts(self, name: str) -> list[str]:
+        """Of a parameter that takes one field or several."""
+        # The first name is from QGIS 3.32, which deprecates the second.
+        read = getattr(self.tool, "parameterAsStrings", None) or self.tool.parameterAsFields
+        return read(self.parameters, name, self.context) if self.wants(name) else []
 
     def flag(self, name: str) -> bool:
         return self.tool.parameterAsBoolean(self.parameters, name, self.context)
@@ -48,7 +57,29 @@ class Job:
 
     def wants(self, name: str) -> bool:
         """Whether an optional layer or output was given."""
-        return bool(self.parameters.get(name))
+        value = self.parameters.get(name)
+        # A layer with no features is false.
+        return isinstance(value, QgsMapLayer) or bool(value)
+
+    def layer(self, name: str) -> QgsMapLayer | None:
+        """The layer behind an input, if there is one."""
+        value = self.parameters.get(name)
+        if isinstance(value, QgsProcessingFeatureSourceDefinition):
+            value = value.source
+        if not self.wants(name):
+            return None
+        definition = self.tool.parameterDefinition(name)
+        return QgsProcessingParameters.parameterAsLayer(definition, value, self.context)
+
+    def whole_layer(self, name: str) -> QgsMapLayer | None:
+        """The same, unless the input is only some of its features."""
+        value = self.parameters.get(name)
+        is_part = isinstance(value, QgsProcessingFeatureSourceDefinition) and (
+            value.selectedFeaturesOnly
+            or value.featureLimit != -1
+            or getattr(value, "filterExpression", "")  # from QGIS 3.32
+        )
+        return None if is_part else self.layer(name)
 
     def say(self, *lines: str) -> None:
         for line in lines:

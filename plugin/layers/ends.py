@@ -19,8 +19,7 @@ from .reader import (
     as_numbers,
     frame_of,
     key_spelling,
-    read_column,
-    read_features,
+    read_rows,
     rows_by_key,
 )
 from .writer import feature_ids
@@ -39,15 +38,13 @@ class Ends:
 
 def read_ends(job: Job, name: str, id_name: str, progress: Progress) -> Ends:
     """A layer of ends. Heights come from a field named as the points' is, or else the geometry."""
-    source, features, places = read_features(job, name, progress)
-    if source.fields().lookupField(job.text("Z_FIELD")) >= 0 and (
-        heights := read_column(job, "Z_FIELD", source, features)
-    ):
-        places[:, 2] = as_numbers(heights)
+    rows = read_rows(job, name, progress)
+    places, has_field = rows.places, rows.source.fields().lookupField(job.text("Z_FIELD")) >= 0
+    if has_field and (heights := rows.column(job, "Z_FIELD")):
+        places = np.column_stack([places[:, :2], as_numbers(heights)])
     if missing := int((~np.isfinite(places[:, :2]).all(axis=1)).sum()):
         job.feedback.pushWarning(f"Features of {name} with no location: {missing:,}.")
-    ids = read_column(job, id_name, source, features) or feature_ids(id_name, features)
-    frame = frame_of(source, places)
+    ids, frame = rows.column(job, id_name) or feature_ids(id_name, rows.ids), frame_of(rows)
     return Ends(frame, frame.to_engine(places), ids.named(id_name))
 
 

@@ -29,7 +29,7 @@ def write_link_outputs(
         ("NON_MATCHING_2", second, partners, steps[1]),
     ):
         if job.wants(name):
-            write_rows(job, name, table, np.setdiff1d(np.arange(len(table.features)), used), step)
+            write_rows(job, name, table, np.setdiff1d(np.arange(len(table)), used), step)
     if job.wants("REVIEW"):
         _write_review(job, first, second, links, steps[2])
     if job.wants("LINES"):
@@ -72,7 +72,7 @@ def _pair_columns(
     first: Table, second: Table, row: Integers, column: Integers, probability: Floats
 ) -> list[Column]:
     return [
-        feature_ids("FID_1", first.features).at(row),
-        feature_ids("FID_2", second.features).at(column),
+        feature_ids("FID_1", first.ids).at(row),
+        feature_ids("FID_2", second.ids).at(column),
         numbers("LINK_PROB", probability),
     ]

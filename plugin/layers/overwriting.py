@@ -9,9 +9,7 @@ from qgis.core import (
     QgsDataSourceUri,
     QgsMapLayer,
     QgsProcessingException,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingParameters,
     QgsProperty,
     QgsProviderRegistry,
 )
@@ -26,7 +24,7 @@ NOT_FILES = ("TEMPORARY_OUTPUT", "memory:", "postgres:", "postgis:")
 def refuse_overwriting(job: Job) -> None:
     taken: list[tuple[str, Place]] = []
     for parameter in job.tool.parameterDefinitions():
-        if parameter.type() in ("source", "raster") and (layer := _layer(job, parameter.name())):
+        if parameter.type() in ("source", "raster") and (layer := job.layer(parameter.name())):
             taken += [(parameter.name(), place) for place in _places_read(layer)]
     for parameter in job.tool.destinationParameterDefinitions():
         if not job.wants(parameter.name()):
@@ -42,15 +40,27 @@ def refuse_overwriting(job: Job) -> None:
             taken.append((parameter.name(), place))
 
 
-def destination(job: Job, name: str) -> Place:
-    """Where an output goes. A layer in memory or in a database has a path with no suffix."""
+def own_file(job: Job, name: str) -> Path | None:
+    """The file that an output makes anew and has to itself, if it does."""
+    given, (path, _) = job.parameters.get(name), destination(job, name)
+    is_appended = isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
+    is_table = _target(job, name).startswith("ogr:") or "|" in _target(job, name)
+    return path if path.suffix and not (is_appended or is_table) else None
+
+
+def _target(job: Job, name: str) -> str:
     # Not parameterAsOutputLayer, which would have QGIS load the layer a second time.
     target = job.parameters.get(name) or ""
     if isinstance(target, QgsProcessingOutputLayerDefinition):
         target = target.sink
     if isinstance(target, QgsProperty):
         target = target.valueAsString(job.context.expressionContext())[0]
-    target = str(target)
+    return str(target)
+
+
+def destination(job: Job, name: str) -> Place:
+    """Where an output goes. A layer in memory or in a database has a path with no suffix."""
+    target = _target(job, name)
     if target.startswith("ogr:dbname="):
         uri = QgsDataSourceUri(target[len("ogr:") :])
         return Path(uri.database()), uri.table().lower()
@@ -59,16 +69,6 @@ def destination(job: Job, name: str) -> Place:
     path = Path(target.removeprefix("ogr:").partition("|")[0])
     usual = job.tool.parameterDefinition(name).defaultFileExtension()
     return path if path.suffix else path.parent / f"{path.name}.{usual}", ""
-
-
-def _layer(job: Job, name: str) -> QgsMapLayer | None:
-    value = job.parameters.get(name)
-    if isinstance(value, QgsProcessingFeatureSourceDefinition):
-        value = value.source
-    definition = job.tool.parameterDefinition(name)
-    return (
-        QgsProcessingParameters.parameterAsLayer(definition, value, job.context) if value else None
-    )
 
 
 def _places_read(layer: QgsMapLayer) -> list[Place]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import nan
@@ -23,8 +24,10 @@ from qgis.core import (
 
 from ...algorithms import Progress
 from ...algorithms.arrays import Floats, Integers
+from ...algorithms.space.sites import has_location
 from ..job import Job
 from .frame import Frame
+from .geopackage import Package, read_package
 
 BATCH = 10_000
 NOWHERE = (nan, nan, nan)
@@ -52,10 +55,43 @@ class Column:
 
 @dataclass(frozen=True)
 class Rows:
-    """A layer's features. It is read once, so rows and results can't slip."""
+    """A layer's rows, as they were when it was read, so that rows and results can't slip."""
 
     source: QgsProcessingFeatureSource
-    features: list[QgsFeature]
+    ids: Integers
+    places: Floats  # x, y and z in its own CRS; NaN for what is missing
+    package: Package | None  # if the places came by the bulk route
+    held: list[QgsFeature]  # by that route, empty until they are needed
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def features(self, progress: Progress) -> list[QgsFeature]:
+        if self.package and not self.held:
+            self.held.extend(self._read_again(self.package, QgsFeatureRequest(), progress))
+        return self.held
+
+    def column(self, job: Job, parameter: str) -> Column | None:
+        """The field that a parameter names, if any."""
+        if not (name := job.text(parameter)):
+            return None
+        index, features = field_index(self.source, parameter, name), iter(self.held)
+        if self.package and not self.held:
+            request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
+            request.setSubsetOfAttributes([index])
+            features = self._read_again(
+                self.package, request, Progress(is_cancelled=job.feedback.isCanceled)
+            )
+        return Column(self.source.fields()[index], [own.attribute(index) for own in features])
+
+    def _read_again(
+        self, package: Package, request: QgsFeatureRequest, progress: Progress
+    ) -> Iterator[QgsFeature]:
+        ids: list[int] = []
+        for batch in _batches(self.source, request, progress):
+            ids += map(QgsFeature.id, batch)
+            yield from batch
+        package.check_unchanged(ids)
 
 
 @dataclass(frozen=True)
@@ -77,38 +113,36 @@ class Points(Rows):
 
 def read_points(job: Job, progress: Progress) -> Points:
     """The layer INPUT, with the heights, weights and groups that the tool's parameters name."""
-    source, features, places = read_features(job, "INPUT", progress)
-    if heights := read_column(job, "Z_FIELD", source, features):
-        places[:, 2] = as_numbers(heights)
+    rows = read_rows(job, "INPUT", progress)
+    places = rows.places
+    if heights := rows.column(job, "Z_FIELD"):
+        places = np.column_stack([places[:, :2], as_numbers(heights)])
     elif not job.flag("USE_Z"):
         places = places[:, :2]
-    elif features and not QgsWkbTypes.hasZ(source.wkbType()) and np.isnan(places[:, 2]).all():
+    elif rows and not QgsWkbTypes.hasZ(rows.source.wkbType()) and np.isnan(places[:, 2]).all():
         raise QgsProcessingException(
             "'Use Z values' is set, but the layer has none. Unset it, or choose a height field."
         )
-    if missing := int((~np.isfinite(places).all(axis=1)).sum()):
+    if missing := int((~has_location(places)).sum()):
         lack = "location or height" if places.shape[1] == 3 else "location"
         job.feedback.pushWarning(f"Features with no {lack}, whose results are NULL: {missing:,}.")
 
-    weight, frame = read_column(job, "WEIGHT", source, features), frame_of(source, places)
+    weight, frame = rows.column(job, "WEIGHT"), frame_of(rows)
     return Points(
-        source,
-        features,
-        frame,
-        frame.to_engine(places),
-        _weights(weight, features) if weight else None,
-        read_column(job, "GROUP", source, features),
+        **vars(rows),
+        frame=frame,
+        coordinates=frame.to_engine(places),
+        weights=_weights(weight, rows.ids) if weight else None,
+        group=rows.column(job, "GROUP"),
     )
 
 
-def frame_of(source: QgsProcessingFeatureSource, places: Floats) -> Frame:
-    return Frame(source.sourceCrs(), float(np.nan_to_num(places[:, 0]).max(initial=0)))
+def frame_of(rows: Rows) -> Frame:
+    return Frame(rows.source.sourceCrs(), float(np.nan_to_num(rows.places[:, 0]).max(initial=0)))
 
 
-def read_features(
-    job: Job, name: str, progress: Progress, may_be_table: bool = False
-) -> tuple[QgsProcessingFeatureSource, list[QgsFeature], Floats]:
-    """A parameter's layer, its features, and their x, y and z in its own CRS."""
+def read_rows(job: Job, name: str, progress: Progress, may_be_table: bool = False) -> Rows:
+    """The layer of a parameter."""
     source = job.tool.parameterAsSource(job.parameters, name, job.context)
     if source is None:
         raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, name))
@@ -117,16 +151,30 @@ def read_features(
             f"The layer {source.sourceName()} is a table with no geometry. Load it with its x and "
             "y fields named, or run 'Create points layer from table' first."
         )
-    flag = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-    pending = source.getFeatures(QgsFeatureRequest(), flag)
-    expected, wraps = source.featureCount(), source.sourceCrs().isGeographic()
-    features: list[QgsFeature] = []
-    places = [np.empty((0, 3))]
-    while batch := list(islice(pending, BATCH)):
-        progress.reach(len(features) / max(expected, len(features) + BATCH))
+    layer = job.whole_layer(name)
+    if layer is not None and (package := read_package(layer, progress)):
+        return Rows(source, package.ids, package.places, package, [])
+    features, places = list[QgsFeature](), [np.empty((0, 3))]
+    wraps = source.sourceCrs().isGeographic()
+    for batch in _batches(source, QgsFeatureRequest(), progress):
         features += batch
-        places.append(np.array([_place(feature.geometry(), wraps) for feature in batch]))
-    return source, features, np.vstack(places)
+        if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
+            places.append(np.full((len(batch), 3), nan))
+        else:
+            places.append(np.array([_place(feature.geometry(), wraps) for feature in batch]))
+    ids = np.fromiter(map(QgsFeature.id, features), np.int64)
+    return Rows(source, ids, np.vstack(places), None, features)
+
+
+def _batches(
+    source: QgsProcessingFeatureSource, request: QgsFeatureRequest, progress: Progress
+) -> Iterator[list[QgsFeature]]:
+    flag = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+    pending, expected, done = source.getFeatures(request, flag), source.featureCount(), 0
+    while batch := list(islice(pending, BATCH)):
+        progress.reach(done / max(expected, done + BATCH))
+        done += len(batch)
+        yield batch
 
 
 def _place(geometry: QgsGeometry, wraps: bool) -> tuple[float, float, float]:
@@ -153,15 +201,6 @@ def _rejoined(geometry: QgsGeometry) -> QgsGeometry:
     return whole if whole.boundingBox().width() < geometry.boundingBox().width() else geometry
 
 
-def read_column(
-    job: Job, parameter: str, source: QgsProcessingFeatureSource, features: list[QgsFeature]
-) -> Column | None:
-    if not (name := job.text(parameter)):
-        return None
-    index = field_index(source, parameter, name)
-    return Column(source.fields()[index], [feature.attribute(index) for feature in features])
-
-
 def field_index(source: QgsProcessingFeatureSource, parameter: str, name: str) -> int:
     index = source.fields().lookupField(name)
     if index < 0:
@@ -181,12 +220,12 @@ def as_numbers(column: Column) -> Floats:
     return np.array([nan if is_null(value) else value for value in column.values], float)
 
 
-def _weights(column: Column, features: list[QgsFeature]) -> Floats:
+def _weights(column: Column, ids: Integers) -> Floats:
     weights = as_numbers(column)
     for row in np.flatnonzero((weights < 0) | np.isinf(weights))[:1]:
         raise QgsProcessingException(
             f"A weight can't be negative or infinite, but the field '{column.field.name()}' is "
-            f"{weights[row]:g} in feature {features[row].id()}."
+            f"{weights[row]:g} in feature {ids[row]}."
         )
     return weights
 

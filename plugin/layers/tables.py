@@ -22,7 +22,7 @@ from .reader import (
     frame_of,
     is_null,
     key_spelling,
-    read_features,
+    read_rows,
     rows_by_key,
 )
 
@@ -31,17 +31,17 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class Table(Rows):
-    places: Floats  # x and y in its own CRS; NaN where there is no geometry
+    """Its features are all held."""
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        rows = [feature.attributes() for feature in self.features]
+        rows = [feature.attributes() for feature in self.held]
         fields = enumerate(self.source.fields())
         return {field.name(): Column(field, [row[at] for row in rows]) for at, field in fields}
 
     @cached_property
     def frame(self) -> Frame:
-        return frame_of(self.source, self.places)
+        return frame_of(self)
 
     @property
     def is_located(self) -> bool:
@@ -49,8 +49,7 @@ class Table(Rows):
 
     def names(self, job: Job, parameter: str) -> list[str]:
         """The fields that a parameter names, as the layer spells them."""
-        given = job.parameters.get(parameter) or []
-        names = given.split(";") if isinstance(given, str) else given
+        names = job.texts(parameter)
         return [self.source.fields()[field_index(self.source, parameter, n)].name() for n in names]
 
     def values(self, name: str) -> list[Any]:
@@ -62,12 +61,13 @@ class Table(Rows):
         chosen, keys = self.names(job, parameter), self.names(job, key)
         fields = [Field(name, self.values(name)) for name in chosen or self.columns]
         fields = [f for f in fields if chosen or (f.name not in keys and f.is_measure)]
-        return as_measures(fields, len(self.features))
+        return as_measures(fields, len(self))
 
 
 def read_table(job: Job, name: str, progress: Progress) -> Table:
-    source, features, places = read_features(job, name, progress, may_be_table=True)
-    return Table(source, features, places[:, :2])
+    rows = read_rows(job, name, progress.part(0, 0.5), may_be_table=True)
+    rows.features(progress.part(0.5, 1))
+    return Table(**{**vars(rows), "places": rows.places[:, :2]})
 
 
 def locations(job: Job, first: Table, second: Table) -> tuple[Floats, Floats]:
@@ -115,9 +115,9 @@ def _decisions(job: Job, first: Table, second: Table) -> tuple[set[Pair], set[Pa
         return forced, forbidden
     review = read_table(job, "DECISIONS", job.progress(0.1, 0.1))
     indices = [field_index(review.source, "DECISIONS", n) for n in ("FID_1", "FID_2", "DECISION")]
-    rows = [{str(f.id()): row for row, f in enumerate(table.features)} for table in (first, second)]
+    rows = [{str(fid): row for row, fid in enumerate(table.ids)} for table in (first, second)]
     verdicts = {"1": forced, "True": forced, "0": forbidden, "False": forbidden, "": set()}
-    for feature in review.features:
+    for feature in review.held:
         one, other, decision = (key_spelling(feature[at]).removesuffix(".0") for at in indices)
         if decision not in verdicts:
             raise QgsProcessingException(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import isfinite
+from sqlite3 import Error as SqliteError
+from typing import NamedTuple
 
 from qgis.core import (
     Qgis,
@@ -24,7 +27,8 @@ from ...algorithms.arrays import Floats, Integers
 from ..job import Job
 from ..presentation.styles import Style, style_on_load
 from .formats import layer_options, refuse_loss
-from .overwriting import destination
+from .geopackage import Package
+from .overwriting import destination, own_file
 from .reader import BATCH, Column, Rows
 
 # QgsField takes QMetaType from QGIS 3.38, and deprecates QVariant there.
@@ -32,12 +36,18 @@ FieldType = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
 Shape = QgsWkbTypes.Type
 
 
+class _Schema(NamedTuple):
+    fields: QgsFields
+    shape: QgsWkbTypes.Type
+    crs: QgsCoordinateReferenceSystem
+
+
 def whole_numbers(name: str, values: Integers) -> Column:
     return Column(QgsField(name, FieldType.Int), values.tolist())
 
 
-def feature_ids(name: str, features: Sequence[QgsFeature]) -> Column:
-    return Column(QgsField(name, FieldType.LongLong), [feature.id() for feature in features])
+def feature_ids(name: str, ids: Integers) -> Column:
+    return Column(QgsField(name, FieldType.LongLong), ids.tolist())
 
 
 def labels(name: str, values: Integers) -> Column:
@@ -59,25 +69,29 @@ def write_input_with(
     job: Job, layer: Rows, columns: Sequence[Column], style: Style | None, progress: Progress
 ) -> None:
     """OUTPUT: the input's features with more fields. The features are changed in place."""
-    source, kept = layer.source, len(layer.source.fields())
+    source = layer.source
     fields = QgsProcessingUtils.combineFields(source.fields(), _fields(columns))
-    for rows in progress.part(0, 0.4).chunks(len(layer.features), BATCH):
-        features = layer.features[rows]
-        for feature in features:
-            feature.resizeAttributes(len(fields))
-        for index, column in enumerate(columns, kept):
-            for feature, value in zip(features, column.values[rows]):
-                feature.setAttribute(index, value)
-    shape = fields, source.wkbType(), source.sourceCrs()
-    _write(job, "OUTPUT", *shape, layer.features, progress.part(0.4, 1))
+    schema = _Schema(fields, source.wkbType(), source.sourceCrs())
+    if not _copied_in_bulk(job, layer.package, schema, columns, progress):
+        reading, adding, writing = progress.shares([0 if layer.held else 2, 1, 5])
+        features = layer.features(reading)
+        for rows in adding.chunks(len(features), BATCH):
+            for feature in features[rows]:
+                feature.resizeAttributes(len(fields))
+            for index, column in enumerate(columns, len(source.fields())):
+                for feature, value in zip(features[rows], column.values[rows]):
+                    feature.setAttribute(index, value)
+        _write(job, "OUTPUT", schema, features, writing)
     if style:
         style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
 
 
 def write_rows(job: Job, name: str, layer: Rows, rows: Integers, progress: Progress) -> None:
     """An output of some of a layer's features, as they are."""
-    source, features = layer.source, [layer.features[row] for row in rows.tolist()]
-    _write(job, name, source.fields(), source.wkbType(), source.sourceCrs(), features, progress)
+    source, held = layer.source, layer.features(progress.part(0, 0))
+    features = [held[row] for row in rows.tolist()]
+    schema = _Schema(source.fields(), source.wkbType(), source.sourceCrs())
+    _write(job, name, schema, features, progress)
 
 
 def write_new(
@@ -98,8 +112,8 @@ def write_new(
             feature.setAttributes(list(values))
     for feature, geometry in zip(features, geometries):
         feature.setGeometry(geometry)
-    crs = crs or QgsCoordinateReferenceSystem()
-    _write(job, name, fields, shape, crs, features, progress.part(0.4, 1))
+    schema = _Schema(fields, shape, crs or QgsCoordinateReferenceSystem())
+    _write(job, name, schema, features, progress.part(0.4, 1))
     if style:
         style_on_load(job, name, style, [column.field.name() for column in columns])
 
@@ -114,26 +128,56 @@ def _fields(columns: Sequence[Column]) -> QgsFields:
     return fields
 
 
-def _write(
+def _copied_in_bulk(
     job: Job,
-    name: str,
-    fields: QgsFields,
-    shape: QgsWkbTypes.Type,
-    crs: QgsCoordinateReferenceSystem,
-    features: list[QgsFeature],
+    package: Package | None,
+    schema: _Schema,
+    columns: Sequence[Column],
     progress: Progress,
+) -> bool:
+    path, values = own_file(job, "OUTPUT"), [column.values for column in columns]
+    if not (package and path and path.suffix.lower() == ".gpkg" and package.can_copy(values)):
+        return False
+    # QGIS makes the empty layer, so it is the one that the features would have gone into.
+    _open_sink(job, "OUTPUT", schema, [])
+    with _whole_or_none(job, "OUTPUT"):
+        return package.copy_into(path, values, progress)
+
+
+def _write(
+    job: Job, name: str, schema: _Schema, features: list[QgsFeature], progress: Progress
 ) -> None:
     suffix = destination(job, name)[0].suffix.lower()
-    refuse_loss(name, suffix, fields, shape, features)
-    options = layer_options(suffix, fields, features)
-    sink, where = job.tool.parameterAsSink(
-        job.parameters, name, job.context, fields, shape, crs, layerOptions=options
+    refuse_loss(name, suffix, schema.fields, schema.shape, features)
+    sink = _open_sink(job, name, schema, layer_options(suffix, schema.fields, features))
+    with _whole_or_none(job, name):
+        try:
+            batches = (features[rows] for rows in progress.chunks(len(features), BATCH))
+            flag = QgsFeatureSink.Flag.FastInsert
+            if not (all(sink.addFeatures(batch, flag) for batch in batches) and sink.flushBuffer()):
+                raise OSError(sink.lastError())
+        finally:
+            del sink
+
+
+def _open_sink(job: Job, name: str, schema: _Schema, options: list[str]) -> QgsFeatureSink:
+    sink, job.results[name] = job.tool.parameterAsSink(
+        job.parameters, name, job.context, *schema, layerOptions=options
     )
     if sink is None:
         raise QgsProcessingException(job.tool.invalidSinkError(job.parameters, name))
-    for rows in progress.chunks(len(features), BATCH):
-        if not sink.addFeatures(features[rows], QgsFeatureSink.Flag.FastInsert):
-            raise QgsProcessingException(f"{name} could not be written: {sink.lastError()}")
-    if not sink.flushBuffer():
-        raise QgsProcessingException(f"{name} could not be written: {sink.lastError()}")
-    job.results[name] = where
+    return sink
+
+
+@contextmanager
+def _whole_or_none(job: Job, name: str) -> Iterator[None]:
+    """A file that a cancel or an error cuts short is removed, so that it can't pass for whole."""
+    try:
+        yield
+    except Exception as error:
+        if path := own_file(job, name):
+            for file in (path, path.with_name(f"{path.name}-journal")):
+                file.unlink(missing_ok=True)
+        if isinstance(error, (OSError, RuntimeError, SqliteError)):
+            raise QgsProcessingException(f"{name} could not be written: {error}") from error
+        raise

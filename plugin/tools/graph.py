@@ -51,8 +51,8 @@ class GraphTool(Tool):
         )
         job.say(f"Found {counted(len(graph.length), 'leg')}.")
         columns = [
-            feature_ids("FROM_FID", points.features).at(graph.start),
-            feature_ids("TO_FID", points.features).at(graph.end),
+            feature_ids("FROM_FID", points.ids[graph.start]),
+            feature_ids("TO_FID", points.ids[graph.end]),
             numbers("LENGTH", graph.length),
         ]
         legs = points.coordinates[np.column_stack([graph.start, graph.end])]

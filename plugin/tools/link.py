@@ -62,7 +62,7 @@ class LinkTool(Tool):
                 n for n in table.columns if n not in taken
             ]
             # A table with nothing else still tells the engine how long it is.
-            values.append({n: table.values(n) for n in names} or {"": [None] * len(table.features)})
+            values.append({n: table.values(n) for n in names} or {"": [None] * len(table)})
         measures = None
         if job.wants("MEASURES"):
             measures = (

@@ -72,7 +72,7 @@ def test_cancel_stops_the_run(stage):
     parameters = {"INPUT": make_layer(PLACES), "OUTPUT": "memory:"}
     results, _ = find_tool("continents").run(parameters, QgsProcessingContext(), feedback)
     assert results == {}
-    assert stage < feedback.progress() < stage + 25
+    assert stage < feedback.progress() < stage + 30
 
 
 def test_a_model_feeds_the_best_sea_level_on():
