@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -25,12 +26,32 @@ class Job:
     python: Work | None
 
 
-def run(tool: str, layer: str, **parameters: object) -> None:
+class Watch(QgsProcessingFeedback):
+    """Notes each time that a tool looks for a cancel, and how far its bar has come."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.looks = [(perf_counter(), 0.0)]
+
+    def isCanceled(self) -> bool:  # noqa: N802
+        self.looks.append((perf_counter(), self.progress()))
+        return False
+
+    def __str__(self) -> str:
+        """The longest wait in seconds, and the most that the bar strayed from the share of time."""
+        time, bar = np.transpose(self.looks)
+        stray = np.abs(bar - 100 * (time - time[0]) / (time[-1] - time[0])).max()
+        return f"{np.diff(time).max():.1f}, {stray:.0f}%"
+
+
+def run(tool: str, layer: str, **parameters: object) -> Watch:
     import processing
 
     tool = tool if ":" in tool else f"archipelago:{tool}"
     arguments = {"INPUT": layer, "OUTPUT": "memory:", **parameters}
-    processing.run(tool, arguments, feedback=QgsProcessingFeedback())
+    processing.run(tool, arguments, feedback=(watch := Watch()))
+    watch.isCanceled()
+    return watch
 
 
 def point_jobs(layer: Layer, ends: Layer, folder: Path) -> Iterator[Job]:

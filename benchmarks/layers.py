@@ -30,14 +30,22 @@ class Layer:
 
 def make_layer(shape: str, size: int, folder: Path) -> Layer:
     """With five fields. The first three shapes cover 100 km of a UTM zone."""
-    points, geographic = _points(shape, size), shape in ("Globe", "Towns")
+    return _saved(_points(shape, size), shape in ("Globe", "Towns"), folder / f"{shape}{size}")
+
+
+def some_of(layer: Layer, count: int, folder: Path) -> Layer:
+    places = np.random.default_rng(2).choice(layer.points, count, replace=False)
+    return _saved(places, layer.geographic, folder / f"some_{Path(layer.path).stem}")
+
+
+def _saved(points: np.ndarray, geographic: bool, stem: Path) -> Layer:
     fields = np.column_stack([points, np.random.default_rng(0).random((len(points), 3))])
-    table, path = folder / f"{shape}{size}.csv", str(folder / f"{shape}{size}.gpkg")
+    table, path = stem.with_suffix(".csv"), str(stem.with_suffix(".gpkg"))
     np.savetxt(table, fields, "%.7f", ",", header="x,y,a,b,c", comments="")
     options = ["X_POSSIBLE_NAMES=x", "Y_POSSIBLE_NAMES=y", "AUTODETECT_TYPE=YES"]
     crs = "EPSG:4326" if geographic else "EPSG:32613"
     gdal.VectorTranslate(
-        path, gdal.OpenEx(str(table), open_options=options), options=["-a_srs", crs]
+        path, gdal.OpenEx(str(table), gdal.OF_VECTOR, open_options=options), options=["-a_srs", crs]
     )
     return Layer(points, geographic, path)
 

@@ -11,13 +11,14 @@ from pathlib import Path
 from time import perf_counter
 
 # Work that takes longer than this many seconds in all is not repeated.
-PATIENCE = 6
+PATIENCE = 2
 
 
 @dataclass(frozen=True)
 class Usage:
     seconds: float
     megabytes: int
+    result: object  # of the last run
 
     def __str__(self) -> str:
         return f"{float(f'{self.seconds:.2g}'):g} ({self.megabytes})"
@@ -31,10 +32,11 @@ def usage(work: Callable[[], object], runs: int = 3) -> Usage:
     before, times, peaks = _peak_megabytes(), list[float](), []
     while len(times) < runs and sum(times) < PATIENCE:
         start = perf_counter()
-        work()
+        result = None
+        result = work()
         times.append(perf_counter() - start)
         peaks.append(_peak_megabytes())
-    return Usage(min(times), peaks[0] - before)
+    return Usage(min(times), peaks[0] - before, result)
 
 
 def seconds(work: Callable[[], object], runs: int = 3) -> float:

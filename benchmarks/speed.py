@@ -13,7 +13,7 @@ from scipy.spatial import cKDTree
 
 from ..algorithms import build_terrain, find_continents, islands_at
 from .jobs import Job, point_jobs, run, table_jobs
-from .layers import SHAPES, Layer, make_layer
+from .layers import SHAPES, Layer, make_layer, some_of
 from .measuring import print_table, seconds, usage
 from .scenes import blobs_in_noise
 
@@ -34,10 +34,16 @@ def clustering(layer: Layer, folder: Path) -> Iterator[object]:
         yield from (ours, peer, f"{peer.seconds / ours.seconds:.1f}")
 
 
-def across(columns: Sequence[Iterator[Job]], with_python: bool) -> Iterator[list[object]]:
+def across(columns: Sequence[Iterator[Job]], in_full: bool) -> Iterator[list[object]]:
     for jobs in zip(*columns):
-        row: list[object] = [jobs[0].title, *(usage(job.toolbox) for job in jobs)]
-        yield row + [usage(job.python) if job.python else "" for job in jobs if with_python]
+        toolbox = [usage(job.toolbox) for job in jobs]
+        row: list[object] = [jobs[0].title, *toolbox]
+        if in_full:
+            row += [
+                *(str(usage(job.python)) if job.python else "" for job in jobs),
+                toolbox[-1].result,
+            ]
+        yield row
 
 
 def one_terrain(size: int) -> list[object]:
@@ -57,18 +63,18 @@ def main(sizes: Sequence[int]) -> None:
 
         def jobs(shape: str, size: int) -> Iterator[Job]:
             whole = layer(shape, size)
-            ends = make_layer(shape, 20 * ENDS if shape == "Stacks" else ENDS, folder)
-            return point_jobs(whole, ends, folder)
+            return point_jobs(whole, some_of(whole, ENDS, folder), folder)
 
         heads = ["Shape", "Points", "Engine", "fast_hdbscan", "×", "To GeoPackage", "DBSCAN", "×"]
         rows = ([s, f"{n:,}", *clustering(layer(s, n), folder)] for n in sizes for s in SHAPES)
         print_table("Clustering", [*heads, "To memory", "DBSCAN", "×"], rows)
 
         heads = ["Job", *(f"{way} {size:,}" for way in ("Toolbox", "Python") for size in sizes)]
+        heads.append("Cancel, bar")
         print_table("Every tool on blobs", heads, across([jobs("Blobs", n) for n in sizes], True))
         print_table("Linkage", heads, across([table_jobs(n, folder) for n in sizes], True))
         middle = sizes[len(sizes) // 2]
-        rows = across([jobs(shape, middle) for shape in SHAPES[1:]], False)
-        print_table(f"Every tool on other shapes of {middle:,}", ["Job", *SHAPES[1:]], rows)
+        others = across([jobs(shape, middle) for shape in SHAPES[1:]], False)
+        print_table(f"Every tool on other shapes of {middle:,}", ["Job", *SHAPES[1:]], others)
     heads = ["Points", "First run", "A sea level", "Another"]
     print_table("One terrain", heads, map(one_terrain, [*sizes[1:], 10 * sizes[-1]]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, greatest_of_each, least_of_each
 from ..progress import Progress
-from .landmass import chance_prominence, thinness_factor
+from .landmass import chance_prominence, greatest_factor, thinness_factor
 from .merge_tree import MergeTree, build_merge_tree
 from .relief import Relief, SizeRule, measure_relief, size_rule
 from .terrain import Landform
@@ -98,9 +98,14 @@ def prominent_islands(land: Landform, min_size: int | None) -> Islands | None:
     rule = size_rule(land, min_size, max(FEWEST_SITES, np.sqrt(len(land.sites)) / 2))
     relief = measure_relief(land.tree, land.node, land.height, rule)
     chance = chance_prominence(land, rule)
-    least = chance * thinness_factor(land, rule)
-    # Along a line there is no way round a chance dip, so the eigenvalues can't see past it.
-    if (relief.prominence >= least).any() and land.density.yardstick.dimension > 1:
+    deepest, least = relief.prominence.max(initial=-np.inf), np.inf
+    if land.density.yardstick.dimension == 1:
+        # Along a line there is no way round a chance dip, so the eigenvalues can't see past it.
+        least = chance * thinness_factor(land, rule)
+    # The first test is only the quicker.
+    elif deepest >= chance * greatest_factor(land) or deepest >= chance * thinness_factor(
+        land, rule
+    ):
         least = min(chance, ISLAND_PROMINENCE * land.density.noise)
     return _cut(land, rule, relief, relief.prominence >= least, chance)
 

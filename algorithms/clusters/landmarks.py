@@ -19,7 +19,7 @@ from .spectrum import embed, label_rows, laplacian_matrix, log_affinity
 from .ultrametric import log_lengths
 
 # Landmarks spread over the land, and summits added to them. Time grows with the cube of the sum.
-SPREAD_LANDMARKS = 700
+SPREAD_LANDMARKS = 350
 SUMMIT_LANDMARKS = 500
 SCALES = 16
 # A landmark with no more company than this many typical ones is a stray, and is set aside.

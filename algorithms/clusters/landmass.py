@@ -42,6 +42,10 @@ def chance_prominence(land: Landform, rule: SizeRule) -> float:
     return tries * CHANCE_DEPTH * neighbourhoods**-DEPTH_DECAY * land.density.noise
 
 
+def greatest_factor(land: Landform) -> float:
+    return LINE_FACTOR + LINE_GROWTH * np.log(len(land.sites))
+
+
 def thinness_factor(land: Landform, rule: SizeRule) -> float:
     """How many times deeper chance digs here: over 1 only for an even spread that is thin.
 
@@ -58,7 +62,7 @@ def thinness_factor(land: Landform, rule: SizeRule) -> float:
     if near < 1:
         return 1.0
     viewpoints = sites.positions[evenly_chosen(len(sites), VIEWPOINTS)]
-    radius, seen = search_tree(sites.positions).query(viewpoints, wide + 1)
+    radius, seen = search_tree(sites.positions).query(viewpoints, wide + 1, workers=-1)
     log_radius = np.log(np.maximum(radius[:, [near, wide]], np.finfo(float).tiny))
     growth = max(np.median(np.diff(log_radius)), np.finfo(float).eps)
     dimension = max(1.0, np.log(wide / near) / growth)
@@ -66,5 +70,5 @@ def thinness_factor(land: Landform, rule: SizeRule) -> float:
     low, high = np.quantile(size, [0.1, 0.75])
     if high - low > EVEN_SPREAD * max(1, EVEN_SITES / len(sites)) ** 0.25:
         return 1.0
-    line = LINE_FACTOR + LINE_GROWTH * np.log(len(sites))
-    return float(np.interp(dimension, [1, 1.9, 2.1], [line, STRIP_FACTOR, PLAIN_FACTOR]))
+    factors = greatest_factor(land), STRIP_FACTOR, PLAIN_FACTOR
+    return float(np.interp(dimension, [1, 1.9, 2.1], factors))

@@ -14,7 +14,7 @@ from ..space.ground import Globe
 from .numbering import number_by_size
 from .survey import Survey
 from .terrain import Terrain, as_terrain
-from .tides import Tides, measure_tides
+from .tides import Tides, tides_of
 
 MOST_ROWS = 50
 # A range narrower than this many standard errors of height is not called stable.
@@ -49,8 +49,7 @@ def find_sea_levels(
     """
     check_whole_number("The smallest island", min_size)
     settings = {"geographic": geographic, "weights": weights, "neighbours": neighbours}
-    land = as_terrain(points, progress.part(0, 0.8), stacks=stacks, **settings).landform
-    tides = measure_tides(land, min_size) if land else None
+    tides = tides_of(as_terrain(points, progress.part(0, 0.8), stacks=stacks, **settings), min_size)
     progress.reach(0.95)
     if tides is None or not len(tides.changes):
         none = np.empty(0)
@@ -72,7 +71,7 @@ def islands_at(terrain: Terrain, sea_levels: ArrayLike, min_size: int | None = N
     """A (sea levels, n) array: each row is what `find_continents` gives as `island` there."""
     levels = np.ravel(sea_levels).tolist()
     check_whole_number("The smallest island", min_size)
-    tides = measure_tides(terrain.landform, min_size) if terrain.landform else None
+    tides = tides_of(terrain, min_size)
     labels = np.empty((len(levels), len(terrain.site)), int)
     for row, level in enumerate(levels):
         check_number("The sea level", level, 0)

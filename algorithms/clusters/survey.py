@@ -14,7 +14,7 @@ from .islands import Islands, enough_islands, merge_by_chance, prominent_islands
 from .joining import Spectrum, join_islands
 from .shores import draw_shores
 from .terrain import Landform, Terrain
-from .tides import Tides, measure_tides
+from .tides import Tides, tides_of
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Survey:
         site, height = self.terrain.site, self.terrain.height
         if self.islands is None:
             return ~np.isnan(height)
-        shore = self.islands.shore[self.islands.of_site[site]]
-        return (site >= 0) & ~(self.islands.is_dry[site] & (height >= shore))
+        shore = np.where(self.islands.is_dry, self.islands.shore[self.islands.of_site], np.inf)
+        return (site >= 0) & (height < shore.take(site))
 
     def row_islands(self, assign_sea: bool) -> Integers:
         if self.islands is None:
@@ -77,12 +77,11 @@ class Survey:
 
 def survey_terrain(terrain: Terrain, question: Question, progress: Progress) -> Survey:
     progress.reach(0)
-    if terrain.landform is None:
-        return Survey(terrain, sea_level=question.sea_level)
-    if question.sea_level is None and question.land_share is None:
+    if terrain.landform and question.sea_level is None and question.land_share is None:
         return _with_own_shores(terrain, terrain.landform, question, progress)
+    if (tides := tides_of(terrain, question.min_size)) is None:
+        return Survey(terrain, sea_level=question.sea_level)
 
-    tides = measure_tides(terrain.landform, question.min_size)
     sea_level = question.sea_level
     if sea_level is None:
         sea_level = tides.sea_level_for(question.land_share or 0)

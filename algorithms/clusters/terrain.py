@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,9 @@ from ..space.neighbours import Neighbours, find_neighbours, search_tree
 from ..space.sites import Sites, as_points, as_weights, gather_sites, has_location
 from .density import Density, estimate_density
 from .merge_tree import MergeTree, build_merge_tree
+
+if TYPE_CHECKING:
+    from .tides import Tides
 
 STACKS = ("all", "once")
 # Neighbours for each factor of e in the number of sites. More give a steadier, blunter terrain.
@@ -56,6 +59,7 @@ class Terrain:
     height: Floats  # of each row; NaN if it has no location
     weightless: Integers  # the rows that have a location and count for nothing
     weightless_coordinates: Floats
+    tides: dict[int | None, Tides] = field(default_factory=dict)  # the last measured, by `min_size`
 
     @property
     def density(self) -> Floats:
@@ -98,6 +102,7 @@ def build_terrain(
     located = has_location(rows)
     weightless = np.flatnonzero(located & (sites.of_row < 0))
     places = ground.tidy(rows[weightless])
+    progress.reach(0.1)
     if not len(sites):
         return Terrain(None, sites.of_row, np.where(located, -np.inf, np.nan), weightless, places)
 

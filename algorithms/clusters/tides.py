@@ -16,7 +16,7 @@ from .islands import Islands
 from .landmass import chance_prominence
 from .merge_tree import build_merge_tree
 from .relief import Relief, SizeRule, measure_relief, size_rule
-from .terrain import Landform, as_density
+from .terrain import Landform, Terrain, as_density
 
 # Standard errors by which a doubtful pass is raised. More joins more of the slivers on a shore.
 DOUBT = 2.0
@@ -96,7 +96,15 @@ class Tides:
         )
 
 
-def measure_tides(land: Landform, min_size: int | None) -> Tides:
+def tides_of(terrain: Terrain, min_size: int | None) -> Tides | None:
+    """None if there is no land. The terrain keeps them, so that another sea level costs little."""
+    if terrain.landform and min_size not in terrain.tides:
+        terrain.tides.clear()
+        terrain.tides[min_size] = _measure_tides(terrain.landform, min_size)
+    return terrain.tides.get(min_size)
+
+
+def _measure_tides(land: Landform, min_size: int | None) -> Tides:
     """By default the smallest island is one neighbourhood: the least that the terrain resolves.
 
     In a large layer it is up to two, since chance has more places to raise a speck.

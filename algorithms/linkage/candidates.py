@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, Mask, greatest_of_each, label_count
 from ..progress import Progress
 from ..space.neighbours import search_tree
 from ..space.sites import has_location
@@ -15,6 +15,8 @@ from .grams import by_rarity, gram_matrix
 KEPT, SHARE_OF_BEST = 10, 0.35
 # A row looks up its rarest grams until they list this many rows: fewer in a large table.
 POSTINGS, LARGE_POSTINGS, LARGE_TABLE = 2000, 500, 20_000
+# In a large table, a pair is compared only if it has this share of the best likeness of either row.
+CONTENDING = 0.7
 # A text with more grams than this is damped, so that a description doesn't drown a name.
 USUAL_GRAMS = 100
 
@@ -55,6 +57,12 @@ def similar_pairs(one: csr_matrix, other: csr_matrix, progress: Progress) -> Int
         return np.stack([row[is_kept] + rows.start, found.indices[good[is_kept]]])
 
     return np.hstack([np.empty((2, 0), int), *progress.map_chunks(of_chunk, one.shape[0], 1000)])
+
+
+def contenders(row: Integers, column: Integers, likeness: Floats) -> Mask:
+    """The pairs that come near to being their row's or their column's most alike."""
+    best = (greatest_of_each(likeness, side, label_count(side))[side] for side in (row, column))
+    return likeness >= CONTENDING * np.minimum(*best)
 
 
 def near_pairs(one: Floats, other: Floats, progress: Progress, count: int = KEPT) -> Integers:

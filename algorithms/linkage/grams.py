@@ -40,8 +40,9 @@ def by_rarity(matrix: csr_matrix, uses: Integers | Floats) -> csr_matrix:
     grams, column = _renumbered(matrix.indices)
     frequency = np.bincount(column, np.repeat(uses, lengths), grams)
     data = matrix.data * np.log1p(uses.sum() / np.maximum(frequency, 1)).astype(np.float32)[column]
-    row = np.repeat(np.arange(len(lengths)), lengths)
-    data /= np.sqrt(np.bincount(row, data**2)).astype(np.float32)[row]
+    data /= np.repeat(
+        np.sqrt(np.add.reduceat(np.append(data, 0) ** 2, matrix.indptr[:-1])), lengths
+    )
     return csr_matrix((data, column, matrix.indptr), (len(lengths), max(1, grams)))
 
 
@@ -58,4 +59,6 @@ def cosines(matrix: csr_matrix, one: Integers, other: Integers, progress: Progre
 def _renumbered(indices: Integers) -> tuple[int, Integers]:
     is_used = np.zeros(2**GRAM_BITS, bool)
     is_used[indices] = True
-    return int(is_used.sum()), (np.cumsum(is_used, dtype=np.int32) - 1)[indices]
+    used, number = np.flatnonzero(is_used), np.empty(len(is_used), np.int32)
+    number[used] = np.arange(len(used))
+    return len(used), number.take(indices)

@@ -38,7 +38,11 @@ def learn(
     coincidences = comparisons[0].coincidences if len(set(names)) == 1 else None
     for done in range(ROUNDS):
         progress.reach(0.7 + 0.2 * done / ROUNDS)
-        tables = [_log_ratios(*own, probability, coincidences) for own in zip(levels, chance)]
+        live = np.flatnonzero(probability)
+        tables = [
+            _log_ratios(level[live], everything, probability[live], coincidences)
+            for level, everything in zip(levels, chance)
+        ]
         total = sum(table.take(level + 1) for table, level in zip(tables, levels)) + bonus.sum(
             axis=0
         )
@@ -108,8 +112,7 @@ def _log_ratios(
     level: Integers, everything: Floats, probability: Floats, coincidences: float | None
 ) -> Floats:
     """For missing and then each level, the log of how much commoner it is in links than not."""
-    live = np.flatnonzero(probability)
-    linked = np.bincount(level[live] + 1, probability[live], len(everything))[1:]
+    linked = 1.0 * np.bincount(level + 1, probability, len(everything))[1:]
     unlinked = np.maximum(everything[1:] - linked, 0) + 1 / len(linked)
     if coincidences is not None:
         unlinked[-1] = coincidences + 1 / len(linked)

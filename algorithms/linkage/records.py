@@ -170,6 +170,6 @@ def _own_orders(
     orders = []
     for at, size in enumerate(sizes):
         keys = [np.split(key, sizes[:1])[at] for key in shared]
-        keys += list(numbers[at].T[:5]) if numbers else []
+        keys += list(numbers[at].T) if numbers else []
         orders.append(np.lexsort([np.zeros(size), *keys[::-1]]))
     return orders[0], orders[1]

@@ -13,7 +13,7 @@ from ..arrays import Floats, Integers, Mask
 from ..progress import Progress
 from ..space.ground import Ground
 from ..space.sites import has_location
-from .candidates import LARGE_TABLE, near_pairs, record_grams, similar_pairs
+from .candidates import LARGE_TABLE, contenders, near_pairs, record_grams, similar_pairs
 from .comparisons import MOST_HALVINGS, Comparison, NearComparison, compare_field
 from .fields import FieldPair
 from .grams import cosines
@@ -37,17 +37,22 @@ class Shared:
 
     def match(self, progress: Progress) -> Verdict:
         everything = np.ones(len(self.order), bool)
-        is_large = max(self.rules.rows, self.rules.columns) > LARGE_TABLE
-        first, second = progress.shares([1, 0 if is_large else 1])
+        first, second = progress.shares([1, 0 if self._is_large else 1])
         found = list(self._found(everything, first.part(0, 0.45)))
         verdict = self._judge(found, first.part(0.45, 1))
-        if is_large or not self.rules.one_to_one:
+        if self._is_large or not self.rules.one_to_one:
             return verdict
         # A row's true partner may have been crowded out by rows that are now spoken for.
         row, column = verdict.likely(SURE)
         is_free = ~np.isin(np.arange(len(self.order)), np.append(row, self.rules.rows + column))
         found += self._found(is_free, second.part(0, 0.3))
+        if len(self._allowed(self.rules.candidates(found))) == len(verdict.pairs):
+            return verdict
         return self._judge(found, second.part(0.3, 1))
+
+    @property
+    def _is_large(self) -> bool:
+        return max(self.rules.rows, self.rules.columns) > LARGE_TABLE
 
     @cached_property
     def _comparisons(self) -> list[Comparison]:
@@ -61,13 +66,18 @@ class Shared:
         spellings = [(pair.spelling[0], pair.spelling[1][self.order]) for pair in self.fields]
         return record_grams(spellings, len(self.order))
 
-    def _found(self, is_free: Mask, progress: Progress) -> Iterator[Integers]:
-        """Among some rows, pairs with like texts, near places or near numbers, found both ways."""
+    @cached_property
+    def _spaces(self) -> list[Floats]:
+        """Arrays in which near rows are candidates: places, and numbers if most fields are."""
         near = [own.places for own in self._comparisons if isinstance(own, NearComparison)]
         spaces = [places for places in near if places.shape[1] > 1]
         ranks = [places for places in near if places.shape[1] == 1]
         if ranks and 2 * len(near) >= len(self._comparisons):
             spaces.append(np.nan_to_num(np.hstack(ranks), nan=len(self.order) / 2))
+        return spaces
+
+    def _found(self, is_free: Mask, progress: Progress) -> Iterator[Integers]:
+        """Among some rows, pairs with like texts, near places or near numbers, found both ways."""
         first, second = (np.flatnonzero(side) for side in np.split(is_free, [self.rules.rows]))
         sides = [first, self.rules.rows + second]
         for way, step in zip(
@@ -76,7 +86,7 @@ class Shared:
             one, other = sides[::way]
             by_text = similar_pairs(self._records[one], self._records[other], step)
             by_place = (
-                near_pairs(places[one], places[other], step.part(1, 1)) for places in spaces
+                near_pairs(places[one], places[other], step.part(1, 1)) for places in self._spaces
             )
             for found in (by_text, *by_place):
                 yield np.array([first[found[::way][0]], second[found[::way][1]]])
@@ -87,6 +97,10 @@ class Shared:
             return Verdict(pairs, np.empty(0), np.empty(0), [])
         ends, step = (pairs.row, self.rules.rows + pairs.column), progress.part(0, 0.15)
         likeness = cosines(self._records, *ends, step) if self.fields else None
+        if likeness is not None and self._is_large and not self._spaces:
+            is_kept = contenders(pairs.row, pairs.column, likeness)
+            is_kept[: pairs.known] = True
+            pairs, likeness = pairs.only(is_kept), likeness[is_kept]
         return learn(pairs, self._comparisons, likeness, progress.part(0.15, 1))
 
     def _allowed(self, pairs: Candidates) -> Candidates:

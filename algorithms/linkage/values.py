@@ -33,6 +33,7 @@ DATE_FORMATS = (
 )
 # Letters that Unicode doesn't take apart, and marks that don't part words.
 RESPELT = str.maketrans("øłđıħ", "oldih", "'’-") | {ord("æ"): "ae", ord("œ"): "oe"}
+PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -48,10 +49,10 @@ class Field:
     """A named column. Work is done once for each distinct value."""
 
     def __init__(self, name: str, values: Iterable[object]) -> None:
-        known: dict[object, int] = {}
-        self.name = name
-        self.code: Integers = np.array([known.setdefault(v, len(known)) for v in values], int)
-        self.distinct = list(known)
+        values = list(values)
+        self.name, self.distinct = name, list(dict.fromkeys(values))
+        number = dict(zip(self.distinct, range(len(values))))
+        self.code: Integers = np.fromiter(map(number.__getitem__, values), int, len(values))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -61,8 +62,8 @@ class Field:
     @cached_property
     def readings(self) -> list[Reading]:
         """More than one where the spelling is ambiguous, as in 01/02/2024 or 1.234."""
-        present = sorted((str(v), at) for at, v in enumerate(self.distinct) if self.texts[at])
-        sample = [self.distinct[present[at][1]] for at in evenly_chosen(len(present), SAMPLE)]
+        values = sorted(self.distinct, key=str)
+        sample = [values[at] for at in evenly_chosen(len(values), SAMPLE) if fold(values[at])]
         hits = [_count_read(read, sample) for _, read in READERS]
         # One slip in a short list of values doesn't make it text.
         least = max(1, min(READABLE * len(sample), len(sample) - 1), len(sample) / 1.9)
@@ -120,6 +121,8 @@ def read_number(value: object, point: str = ".", thousands: str = ",") -> float:
     """A number, maybe with a currency sign, a percent sign or grouped thousands; or NaN."""
     if isinstance(value, Real):
         return float(value) if isfinite(value) else nan
+    if point == "." and isinstance(value, str) and PLAIN_NUMBER.fullmatch(value):
+        return float(value)
     text = unicodedata.normalize("NFKC", str(value)).strip(" \t\r\n$€£¥%").replace("−", "-")
     grouped = rf"[+-]?[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+"
     if not re.fullmatch(rf"({grouped}|[+-]?\d*)([{point}]\d*)?(?<=\d)([eE][+-]?\d\d?)?", text):
@@ -169,7 +172,7 @@ def as_measures(fields: list[Field], rows: int) -> Floats:
         readings = [reading.numbers for reading in field.readings] or [
             np.full(len(field.distinct), nan)
         ]
-        if any(field.texts) and not field.readings:
+        if not field.readings and any(field.texts):
             raise InputError(f"The field '{field.name}' is a measure, but does not hold numbers.")
         columns.append(readings[0][field.code, None])
     return np.hstack(columns) if columns else np.full((rows, 1), nan)

@@ -50,8 +50,11 @@ def find_neighbours(positions: Floats, count: int, progress: Progress) -> Neighb
     if count:
         tree = search_tree(positions)
         # Neighbours take far longer to find in many dimensions, and a cancel must not wait.
-        size = max(1, table.chunk_rows // max(1, positions.shape[1] - 2))
-        for rows in progress.chunks(len(positions), size):
-            distance, index = tree.query(positions[rows], count + 1, workers=-1)
+        size = max(1, table.chunk_rows // max(4, positions.shape[1]))
+
+        def fill(rows: slice) -> None:
+            distance, index = tree.query(positions[rows], count + 1)
             table.distance[rows], table.index[rows] = distance[:, 1:], index[:, 1:]
+
+        progress.map_chunks(fill, len(positions), size)
     return table

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -36,7 +36,7 @@ def drawn_area(chart: Chart, polygons: list[list[Floats]], west: float) -> Multi
     for polygon in polygons:
         (shell, *holes), needs_care = zip(*islice(converted, len(polygon)))
         if isinstance(chart, GlobeChart) and (any(needs_care) or signed_area(shell) < 0):
-            parts.extend(_globe_polygons(chart, polygon, west))
+            parts.extend(_globe_polygons(chart, polygon, [shell, *holes], needs_care, west))
         else:
             parts.append(Polygon(shell, holes))
     area = MultiPolygon(parts)
@@ -64,14 +64,27 @@ def signed_area(ring: Floats) -> float:
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
-def _globe_polygons(chart: GlobeChart, rings: list[Floats], west: float) -> Iterator[Polygon]:
-    shell, *holes = lines = [unwrapped(_ring_on_globe(chart, ring), west) for ring in rings]
-    fits = all(west <= line[:, 0].min() and line[:, 0].max() < west + 360 for line in lines)
+def _globe_polygons(
+    chart: GlobeChart,
+    rings: list[Floats],
+    lines: list[Floats],
+    needs_care: Sequence[bool],
+    west: float,
+) -> Iterator[Polygon]:
+    """`lines` are the rings on the map. Those that need care are drawn again."""
+    fits = True
+    for at in np.flatnonzero(needs_care):
+        lines[at] = line = unwrapped(_ring_on_globe(chart, rings[at]), west)
+        fits &= bool(west <= line[:, 0].min() and line[:, 0].max() < west + 360)
+    shell, *holes = lines
     # A shell that has turned clockwise has both poles inside it.
     if fits and signed_area(shell) > 0:
         return iter([Polygon(shell, holes)])
-    land, *lakes = (_inside_ring(chart, line, west) for line in lines)
-    return _polygons(land.difference(unary_union(lakes)) if lakes else land)
+    land, lakes = _inside_ring(chart, shell, west), []
+    for hole, care in zip(holes, needs_care[1:]):
+        is_plain = not care and signed_area(hole) < 0
+        lakes.append(Polygon(hole) if is_plain else _inside_ring(chart, hole, west))
+    return _polygons(land.difference(_merged(lakes)) if lakes else land)
 
 
 def _ring_on_globe(chart: GlobeChart, ring: Floats) -> Floats:

@@ -37,9 +37,9 @@ class Cloud:
 
     def stride_for(self, places: Floats, radii: Floats, enough: float) -> int:
         """The most thinning, a power of 2, that leaves about enough sites within each radius."""
-        some = evenly_chosen(len(places), 16)
+        some = evenly_chosen(len(places), 8)
         found = self.tree(1).query_ball_point(places[some], radii[some], return_length=True)
-        return 2 ** int(np.log2(max(1, np.quantile(found, 0.25) / enough)))
+        return 2 ** int(np.log2(max(1, np.sort(found)[len(found) // 4] / enough)))
 
     def near(self, places: Floats, radii: Floats, stride: int = 1) -> Integers:
         """The sites within the radius of any of the places, in order."""

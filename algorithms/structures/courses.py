@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import correlate1d
 
 from ..arrays import Floats, Integers, Mask, norms, unit_vectors
 
@@ -28,9 +28,8 @@ class Course:
     @cached_property
     def velocity(self) -> Floats:
         """The step from node to node."""
-        if self.is_ring:
-            return (np.roll(self.nodes, -1, axis=0) - np.roll(self.nodes, 1, axis=0)) / 2
-        return np.gradient(self.nodes, axis=0)
+        path = self._padded(1)
+        return (path[2:] - path[:-2]) / 2
 
     @cached_property
     def spacing(self) -> Floats:
@@ -111,19 +110,29 @@ class Course:
 
     def blur(self, values: Floats, nodes: float) -> Floats:
         """Values at the nodes, spread over so many nodes."""
-        return gaussian_filter1d(values, nodes, axis=0, mode="wrap" if self.is_ring else "constant")
+        mode = "wrap" if self.is_ring else "constant"
+        return correlate1d(values, _bell(nodes), 0, np.empty(values.shape), mode)
 
     def running_mean(self, values: Floats, nodes: float) -> Floats:
         return self.blur(values, nodes) / self.blur(np.ones(len(self)), nodes)
 
     def smoothed(self, nodes: float) -> Course:
         """What a blur takes off a bend is blurred and put back, so that the bend stays."""
-        # Mirrored through its ends, a course keeps them and runs straight there.
         margin = 0 if self.is_ring else int(8 * nodes) + 1
-        padded = np.pad(self.nodes, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
+        padded = self._padded(margin)
         once = self.blur(padded, nodes)
         twice = once + self.blur(padded - once, nodes)
         return replace(self, nodes=twice[margin : margin + len(self)])
+
+    def _padded(self, margin: int) -> Floats:
+        """The nodes and more. Mirrored through its ends, an open course runs straight there."""
+        if self.is_ring:
+            return self.nodes.take(np.arange(-margin, len(self) + margin), axis=0, mode="wrap")
+        path = self.nodes
+        while (more := min(margin, len(path) - 1)) > 0:
+            before, after = 2 * path[0] - path[more:0:-1], 2 * path[-1] - path[-2 : -more - 2 : -1]
+            path, margin = np.concatenate([before, path, after]), margin - more
+        return path
 
     def vertices(self) -> Floats:
         """A line to draw, with its corners cut once. A ring is closed."""
@@ -140,6 +149,12 @@ class Course:
         )
         along = np.einsum("ij,ij->i", offset, tangent)
         return node + along / self.spacing[node], offset - along[:, None] * tangent
+
+
+@cache
+def _bell(nodes: float) -> Floats:
+    weights = np.exp(-((np.arange(-round(4 * nodes), round(4 * nodes) + 1) / nodes) ** 2) / 2)
+    return weights / weights.sum()
 
 
 def joined(parts: list[Course], is_ring: bool) -> Course:

@@ -172,11 +172,12 @@ class _Strip:
         return np.maximum(1, 2 * fuller / (both + HABIT))
 
     def _vector_sum(self, weight: Floats, span: float) -> Floats:
-        return np.column_stack([self._sum(weight * axis, span) for axis in self.offset.T])
+        sums = [np.bincount(self.node, weight * axis, len(self.course)) for axis in self.offset.T]
+        return self.course.blur(np.transpose(sums), span)
 
     def _bell(self, distance: Floats, width: Floats) -> Floats:
         width = width[self.node]
         return np.exp(-((distance / width) ** 2) / 2) / (np.sqrt(2 * np.pi) * width) ** self.sides
 
     def _sum(self, values: Floats, span: float) -> Floats:
-        return self.course.blur(1.0 * np.bincount(self.node, values, len(self.course)), span)
+        return self.course.blur(np.bincount(self.node, values, len(self.course)), span)

@@ -46,13 +46,11 @@ def _partners(lines: Sequence[Course]) -> dict[int, int]:
     one, other = np.repeat(np.arange(len(place)), list(map(len, near))), np.concatenate(near)
     step = place[other] - place[one]
     gap, wide = norms(step), np.maximum(width[one], width[other])
-    ahead = gap[:, None] + 4 * wide[:, None]
-    miss = (
-        np.maximum(
-            norms(step - gap[:, None] * heading[one]), norms(step + gap[:, None] * heading[other])
-        )
-        / ahead[:, 0]
-    )
+    aside = (norms(step - gap[:, None] * way) for way in (heading[one], -heading[other]))
+    miss = np.maximum(*aside) / (gap + 4 * wide)
+    chord = unit_vectors(heading[one] - heading[other])
+    have_passed = norms(step + gap[:, None] * chord) < 4 * wide + gap / 4
+    miss[have_passed] = 0
     turn = np.arccos(np.einsum("ij,ij->i", heading[one], -heading[other]).clip(-1, 1))
     shorter = np.minimum(length[one], length[other])
     bridges = (miss < MOST_MISS) & (turn < 2 * MOST_MISS) & (gap < shorter)

@@ -35,7 +35,7 @@ def write_lines(
 ) -> None:
     """An output of lines in the engine's coordinates. They have Z if the tool works in 3-D."""
     geometries = []
-    for rows in progress.part(0, 0.5).chunks(len(lines), BATCH // 5):
+    for rows in progress.part(0, 0.5).chunks(len(lines), BATCH):
         geometries += frame.lines_to_layer(lines[rows])
     shape = line_shape(3 if job.flag("USE_Z") or job.text("Z_FIELD") else 2)
     write_new(job, name, columns, progress.part(0.5, 1), shape, geometries, frame.crs, style)

@@ -29,7 +29,8 @@ from ..job import Job
 from .frame import Frame
 from .geopackage import Package, read_package
 
-BATCH = 10_000
+Batches = Iterator[list[QgsFeature]]
+BATCH = 2000
 NOWHERE = (nan, nan, nan)
 
 
@@ -61,37 +62,32 @@ class Rows:
     ids: Integers
     places: Floats  # x, y and z in its own CRS; NaN for what is missing
     package: Package | None  # if the places came by the bulk route
-    held: list[QgsFeature]  # by that route, empty until they are needed
+    held: list[QgsFeature]  # by that route, none: they are read when they are needed
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def features(self, progress: Progress) -> list[QgsFeature]:
-        if self.package and not self.held:
-            self.held.extend(self._read_again(self.package, QgsFeatureRequest(), progress))
-        return self.held
+    def batches(self, progress: Progress, request: QgsFeatureRequest | None = None) -> Batches:
+        """The features. Those that are not held have only what the request asks for."""
+        if self.package is None or self.held:
+            yield from in_batches(self.held, progress)
+            return
+        ids: list[int] = []
+        for batch in _read(self.source, request or QgsFeatureRequest(), progress):
+            ids += map(QgsFeature.id, batch)
+            yield batch
+        self.package.check_unchanged(ids)
 
     def column(self, job: Job, parameter: str) -> Column | None:
         """The field that a parameter names, if any."""
         if not (name := job.text(parameter)):
             return None
-        index, features = field_index(self.source, parameter, name), iter(self.held)
-        if self.package and not self.held:
-            request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
-            request.setSubsetOfAttributes([index])
-            features = self._read_again(
-                self.package, request, Progress(is_cancelled=job.feedback.isCanceled)
-            )
-        return Column(self.source.fields()[index], [own.attribute(index) for own in features])
-
-    def _read_again(
-        self, package: Package, request: QgsFeatureRequest, progress: Progress
-    ) -> Iterator[QgsFeature]:
-        ids: list[int] = []
-        for batch in _batches(self.source, request, progress):
-            ids += map(QgsFeature.id, batch)
-            yield from batch
-        package.check_unchanged(ids)
+        index = field_index(self.source, parameter, name)
+        request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
+        request.setSubsetOfAttributes([index])
+        batches = self.batches(Progress(is_cancelled=job.feedback.isCanceled), request)
+        values = [feature.attribute(index) for batch in batches for feature in batch]
+        return Column(self.source.fields()[index], values)
 
 
 @dataclass(frozen=True)
@@ -156,7 +152,7 @@ def read_rows(job: Job, name: str, progress: Progress, may_be_table: bool = Fals
         return Rows(source, package.ids, package.places, package, [])
     features, places = list[QgsFeature](), [np.empty((0, 3))]
     wraps = source.sourceCrs().isGeographic()
-    for batch in _batches(source, QgsFeatureRequest(), progress):
+    for batch in _read(source, QgsFeatureRequest(), progress):
         features += batch
         if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
             places.append(np.full((len(batch), 3), nan))
@@ -166,9 +162,13 @@ def read_rows(job: Job, name: str, progress: Progress, may_be_table: bool = Fals
     return Rows(source, ids, np.vstack(places), None, features)
 
 
-def _batches(
+def in_batches(features: list[QgsFeature], progress: Progress) -> Batches:
+    return (features[rows] for rows in progress.chunks(len(features), BATCH))
+
+
+def _read(
     source: QgsProcessingFeatureSource, request: QgsFeatureRequest, progress: Progress
-) -> Iterator[list[QgsFeature]]:
+) -> Batches:
     flag = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
     pending, expected, done = source.getFeatures(request, flag), source.featureCount(), 0
     while batch := list(islice(pending, BATCH)):

@@ -66,8 +66,8 @@ class Table(Rows):
 
 def read_table(job: Job, name: str, progress: Progress) -> Table:
     rows = read_rows(job, name, progress.part(0, 0.5), may_be_table=True)
-    rows.features(progress.part(0.5, 1))
-    return Table(**{**vars(rows), "places": rows.places[:, :2]})
+    held = [feature for batch in rows.batches(progress.part(0.5, 1)) for feature in batch]
+    return Table(rows.source, rows.ids, rows.places[:, :2], rows.package, held)
 
 
 def locations(job: Job, first: Table, second: Table) -> tuple[Floats, Floats]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from math import isfinite
 from sqlite3 import Error as SqliteError
 from typing import NamedTuple
@@ -29,7 +31,7 @@ from ..presentation.styles import Style, style_on_load
 from .formats import layer_options, refuse_loss
 from .geopackage import Package
 from .overwriting import destination, own_file
-from .reader import BATCH, Column, Rows
+from .reader import BATCH, Batches, Column, Rows, in_batches
 
 # QgsField takes QMetaType from QGIS 3.38, and deprecates QVariant there.
 FieldType = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
@@ -73,25 +75,28 @@ def write_input_with(
     fields = QgsProcessingUtils.combineFields(source.fields(), _fields(columns))
     schema = _Schema(fields, source.wkbType(), source.sourceCrs())
     if not _copied_in_bulk(job, layer.package, schema, columns, progress):
-        reading, adding, writing = progress.shares([0 if layer.held else 2, 1, 5])
-        features = layer.features(reading)
-        for rows in adding.chunks(len(features), BATCH):
-            for feature in features[rows]:
-                feature.resizeAttributes(len(fields))
-            for index, column in enumerate(columns, len(source.fields())):
-                for feature, value in zip(features[rows], column.values[rows]):
-                    feature.setAttribute(index, value)
-        _write(job, "OUTPUT", schema, features, writing)
+        _write(job, "OUTPUT", schema, partial(_widened, layer, columns), progress)
     if style:
         style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
 
 
+def _widened(layer: Rows, columns: Sequence[Column], progress: Progress) -> Batches:
+    kept, done = len(layer.source.fields()), 0
+    for features in layer.batches(progress):
+        for feature in features:
+            feature.resizeAttributes(kept + len(columns))
+        for index, column in enumerate(columns, kept):
+            for feature, value in zip(features, column.values[done : done + len(features)]):
+                feature.setAttribute(index, value)
+        done += len(features)
+        yield features
+
+
 def write_rows(job: Job, name: str, layer: Rows, rows: Integers, progress: Progress) -> None:
-    """An output of some of a layer's features, as they are."""
-    source, held = layer.source, layer.features(progress.part(0, 0))
-    features = [held[row] for row in rows.tolist()]
+    """An output of some of a layer's held features, as they are."""
+    source, features = layer.source, [layer.held[row] for row in rows.tolist()]
     schema = _Schema(source.fields(), source.wkbType(), source.sourceCrs())
-    _write(job, name, schema, features, progress)
+    _write(job, name, schema, partial(in_batches, features), progress)
 
 
 def write_new(
@@ -105,15 +110,19 @@ def write_new(
     style: Style | None = None,
 ) -> None:
     """An output made of new features; with no shape, a table."""
-    fields, features = _fields(columns), []
-    for rows in progress.part(0, 0.4).chunks(len(columns[0].values), BATCH):
-        for values in zip(*(column.values[rows] for column in columns)):
-            features.append(feature := QgsFeature(fields))
-            feature.setAttributes(list(values))
-    for feature, geometry in zip(features, geometries):
-        feature.setGeometry(geometry)
-    schema = _Schema(fields, shape, crs or QgsCoordinateReferenceSystem())
-    _write(job, name, schema, features, progress.part(0.4, 1))
+    schema = _Schema(_fields(columns), shape, crs or QgsCoordinateReferenceSystem())
+
+    def batches(step: Progress) -> Batches:
+        for rows in step.chunks(len(columns[0].values), BATCH):
+            features = []
+            for values in zip(*(column.values[rows] for column in columns)):
+                features.append(feature := QgsFeature(schema.fields))
+                feature.setAttributes(list(values))
+            for feature, geometry in zip(features, geometries[rows]):
+                feature.setGeometry(geometry)
+            yield features
+
+    _write(job, name, schema, batches, progress)
     if style:
         style_on_load(job, name, style, [column.field.name() for column in columns])
 
@@ -145,14 +154,18 @@ def _copied_in_bulk(
 
 
 def _write(
-    job: Job, name: str, schema: _Schema, features: list[QgsFeature], progress: Progress
+    job: Job, name: str, schema: _Schema, make: Callable[[Progress], Batches], progress: Progress
 ) -> None:
-    suffix = destination(job, name)[0].suffix.lower()
-    refuse_loss(name, suffix, schema.fields, schema.shape, features)
-    sink = _open_sink(job, name, schema, layer_options(suffix, schema.fields, features))
+    batches, options = make(progress), []
+    # A file's format may not hold every feature, so all are looked at before it is touched.
+    if suffix := destination(job, name)[0].suffix.lower():
+        features = list(chain.from_iterable(make(progress.part(0, 0.3))))
+        refuse_loss(name, suffix, schema.fields, schema.shape, features)
+        options = layer_options(suffix, schema.fields, features)
+        batches = in_batches(features, progress.part(0.3, 1))
+    sink = _open_sink(job, name, schema, options)
     with _whole_or_none(job, name):
         try:
-            batches = (features[rows] for rows in progress.chunks(len(features), BATCH))
             flag = QgsFeatureSink.Flag.FastInsert
             if not (all(sink.addFeatures(batch, flag) for batch in batches) and sink.flushBuffer()):
                 raise OSError(sink.lastError())

@@ -52,8 +52,9 @@ def test_noise_blobs_and_grids_hold_no_structure(dimension):
     assert [len(find_structures(points).dimensions) for points in layers] == [0] * 22
 
 
-def test_a_ring_is_closed():
-    found = find_structures(make_scene("Ring and line", 0)[0])
+@pytest.mark.parametrize("seed", range(10))
+def test_a_ring_is_closed(seed):
+    found = find_structures(make_scene("Ring and line", seed)[0])
     ring, line = found.lines
     assert (ring[0] == ring[-1]).all()
     assert (line[0] != line[-1]).any()

@@ -45,7 +45,6 @@ def copies(monkeypatch):
 
 def package(path, kind="Point", options=(), sql=()):
     places = [(*place, *[row, 7.0][: len(kind) - 5]) for row, place in enumerate(PLACES)]
-    places[5] = None
     fields = {'it\'s "odd"': ["é'; --", None] * 300, "density": [0.1, 3.0] * 300}
     layer = make_layer(places, kind=kind, **fields)
     plain = run("native:savefeatures", layer, OUTPUT=str(path.with_name("plain.gpkg")))["OUTPUT"]
@@ -54,7 +53,8 @@ def package(path, kind="Point", options=(), sql=()):
     for name, kind in (("day", "DATE"), ("yes", "BOOLEAN"), ("big", "INTEGER"), ("raw", "BLOB")):
         dataset.ExecuteSQL(f'ALTER TABLE "o\'dd" ADD COLUMN {name} {kind}')
     filling = "UPDATE {} SET day = '2020-02-29', yes = 1, big = 9007199254740993, raw = x'00ff'"
-    for statement in (filling, *sql):
+    no_place = f"UPDATE {{}} SET {dataset.GetLayer(0).GetGeometryColumn()} = NULL WHERE rowid = 6"
+    for statement in (filling, no_place, *sql):
         dataset.ExecuteSQL(statement.format('"o\'dd"'))
     return path
 
@@ -70,6 +70,11 @@ def contents(path):
         }
         assert database.execute("SELECT rtreecheck('rtree_out_geom')").fetchall() == [("ok",)]
         extent = database.execute("SELECT min_x, min_y, max_x, max_y FROM gpkg_contents").fetchone()
+    # By features, QGIS 3.22 turns a missing geometry into an empty one.
+    is_empty = lambda blob: blob and blob[3] & 16  # noqa: E731
+    rows["out"] = sorted(
+        (key, None if is_empty(at) else at, *rest) for key, at, *rest in rows["out"]
+    )
     boxes = [value for box in sorted(rows.pop("rtree_out_geom")) for value in box]
     return schema, rows, pytest.approx(boxes, rel=1e-6), pytest.approx(extent)
 
