@@ -1,10 +1,13 @@
 RUN := scripts/with-qgis
 ZIP := dist/archipelago.zip
 
-.PHONY: demo test lint zip bench sample
+.PHONY: demo docs test lint zip bench sample
 
 demo:
 	$(RUN) python -m archipelago.scripts.demo build/demo
+
+docs:
+	$(RUN) python -m archipelago.scripts.write_reference
 
 test:
 	$(RUN) python -m pytest

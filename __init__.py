@@ -3,6 +3,6 @@
 
 def classFactory(iface: object) -> object:
     """QGIS's entry point. It imports late, so that the engine works without QGIS."""
-    from .plugin.provider import ArchipelagoPlugin
+    from .plugin.plugin import ArchipelagoPlugin
 
-    return ArchipelagoPlugin()
+    return ArchipelagoPlugin(iface)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate
@@ -50,6 +50,13 @@ class Progress:
         for first in range(0, count, size):
             self.reach(first / count)
             yield slice(first, min(first + size, count))
+        self.reach(1)
+
+    def each(self, items: Collection[Result]) -> Iterator[Result]:
+        """The items, with a report before and after each."""
+        for done, item in enumerate(items):
+            self.reach(done / len(items))
+            yield item
         self.reach(1)
 
     def map_chunks(self, work: Callable[[slice], Result], count: int, size: int) -> list[Result]:

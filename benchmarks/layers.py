@@ -9,7 +9,7 @@ import numpy as np
 from osgeo import gdal
 
 from ..algorithms import Globe
-from ..plugin.resources import SAMPLE
+from ..plugin.resources import CITIES
 from .scenes import blobs_in_noise
 from .structure_scenes import make_scene
 
@@ -54,7 +54,7 @@ def _points(shape: str, size: int) -> np.ndarray:
     rng = np.random.default_rng(1)
     if shape == "Towns":
         # Homes, about 5 km round real cities.
-        cities = np.loadtxt(SAMPLE, delimiter=",", quotechar='"', skiprows=1, usecols=(-2, -1))
+        cities = np.loadtxt(CITIES, delimiter=",", quotechar='"', skiprows=1, usecols=(-2, -1))
         return rng.normal(rng.choice(cities, size), 0.05)
     if shape == "Globe":
         x, y = blobs_in_noise(size).T % 1000 / 500 - 1

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from ..algorithms import find_continents
-from ..plugin.resources import SAMPLE
+from ..plugin.resources import CITIES
 from .measuring import print_table
 from .scenes import one_landmass
 
@@ -53,6 +53,6 @@ def main(places: Path | None) -> None:
         ["Layer", "Continents", "Mean ARI"],
         (
             [path.stem, *agreement(read_places(path))]
-            for path in [SAMPLE, *sorted(places.glob("*.csv") if places else [])]
+            for path in [CITIES, *sorted(places.glob("*.csv") if places else [])]
         ),
     )

@@ -27,6 +27,8 @@ class Job:
     context: QgsProcessingContext
     feedback: QgsProcessingFeedback
     results: dict[str, Any] = field(default_factory=dict)
+    # Stretches of the bar that took no time, so that the later ones share them.
+    skipped: list[tuple[float, float]] = field(default_factory=list)
 
     def text(self, name: str) -> str:
         return self.tool.parameterAsString(self.parameters, name, self.context)
@@ -85,10 +87,19 @@ class Job:
         for line in lines:
             self.feedback.pushInfo(line)
 
+    @property
+    def watch(self) -> Progress:
+        """For work that has no stretch of the bar, but must still hear a cancel."""
+        from ..algorithms import Progress
+
+        return Progress(is_cancelled=self.feedback.isCanceled)
+
     def progress(self, start: float, end: float) -> Progress:
         """A stretch of the progress bar, which runs from 0 to 1."""
         from ..algorithms import Progress
 
+        for first, last in self.skipped:
+            start, end = (first + (at - last) * (1 - first) / (1 - last) for at in (start, end))
         feedback = self.feedback
         return Progress(
             lambda done: feedback.setProgress(100 * done), feedback.isCanceled, start, end

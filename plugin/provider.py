@@ -1,8 +1,8 @@
-"""The plugin, which is a Processing provider and its tools."""
+"""The Processing provider and its tools."""
 
 from __future__ import annotations
 
-from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .resources import ICON
@@ -47,22 +47,3 @@ class ArchipelagoProvider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:
             self.addAlgorithm(tool())
-
-
-class ArchipelagoPlugin:
-    def __init__(self) -> None:
-        self.provider: ArchipelagoProvider | None = None
-
-    def initProcessing(self) -> None:
-        """`qgis_process` calls only this; the desktop may call it before `initGui` too."""
-        if self.provider is None:
-            self.provider = ArchipelagoProvider()
-            QgsApplication.processingRegistry().addProvider(self.provider)
-
-    def initGui(self) -> None:
-        self.initProcessing()
-
-    def unload(self) -> None:
-        if self.provider is not None:
-            QgsApplication.processingRegistry().removeProvider(self.provider)
-            self.provider = None

@@ -4,4 +4,10 @@ from pathlib import Path
 
 RESOURCES = Path(__file__).parents[1] / "resources"
 ICON = str(RESOURCES / "icon.svg")
-SAMPLE = RESOURCES / "cities.csv"
+MODELS = RESOURCES / "models"
+CITIES = RESOURCES / "cities.csv"
+SAMPLES = {
+    "Airports, old list": RESOURCES / "airports_old.csv",
+    "Airports, new list": RESOURCES / "airports_new.csv",
+    "Cities": CITIES,
+}

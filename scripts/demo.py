@@ -8,7 +8,7 @@ from pathlib import Path
 from qgis.core import QgsProcessingFeedback, QgsSingleSymbolRenderer
 
 from ..plugin.presentation.styles import SEA, plain_symbol
-from ..plugin.resources import SAMPLE
+from ..plugin.resources import CITIES
 from .session import draw_map, qgis_session, run_and_load
 
 EQUAL_EARTH = "EPSG:8857"
@@ -30,14 +30,14 @@ def main(folder: Path) -> None:
 
     layers = run_and_load(
         "archipelago:continents",
-        {"INPUT": str(SAMPLE), "REPORT": str(folder / "report.html")},
+        {"INPUT": str(CITIES), "REPORT": str(folder / "report.html")},
         {"OUTPUT": table("cities"), "COASTS": table("coasts")},
         Printed(),
     )
     draw_map(list(layers.values()), EQUAL_EARTH, folder / "cities.png")
     ends = {"START_POINT": CAPE_TOWN, "END_POINT": SINGAPORE}
     path = run_and_load(
-        "archipelago:path", {"INPUT": str(SAMPLE), **ends}, {"OUTPUT": table("path")}, Printed()
+        "archipelago:path", {"INPUT": str(CITIES), **ends}, {"OUTPUT": table("path")}, Printed()
     )
     cities = layers["OUTPUT"]
     cities.setRenderer(QgsSingleSymbolRenderer(plain_symbol(cities, SEA.darker(130), 0.6)))

@@ -22,7 +22,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QSize
 
-from ..plugin.provider import ArchipelagoPlugin
+from ..plugin.plugin import ArchipelagoPlugin
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def qgis_session() -> Iterator[None]:
     from processing.core.Processing import Processing
 
     Processing.initialize()
-    plugin = ArchipelagoPlugin()
+    plugin = ArchipelagoPlugin(None)
     plugin.initProcessing()
     yield
     QgsProject.instance().clear()

@@ -48,8 +48,8 @@ def test_the_engine_imports_no_qgis_and_the_plugin_no_scipy():
         assert [file for file in files if barred & set(imported_names(file))] == []
 
 
-def test_the_provider_loads_without_the_engine():
-    script = "import sys, archipelago.plugin.provider; print('scipy' in sys.modules)"
+def test_the_plugin_loads_without_the_engine():
+    script = "import sys, archipelago.plugin.plugin, archipelago.plugin.desktop; print('scipy' in sys.modules)"
     assert call(sys.executable, "-c", script).strip() == "False"
 
 
@@ -78,24 +78,50 @@ def test_the_engine_installs_and_runs_without_qgis(tmp_path, kind):
     assert output.startswith(f"2 {site}")
 
 
-def test_the_zip_runs_in_a_fresh_profile(tmp_path):
-    call("make", "zip", f"ZIP={tmp_path}/plugin.zip")
-    plugins = tmp_path / "profiles/default/python/plugins"
-    with zipfile.ZipFile(tmp_path / "plugin.zip") as archive:
+@pytest.fixture(scope="module")
+def qgis_process(tmp_path_factory):
+    """Runs a tool from the command line, in a fresh profile that has the ZIP."""
+    folder = tmp_path_factory.mktemp("profile")
+    call("make", "zip", f"ZIP={folder}/plugin.zip")
+    with zipfile.ZipFile(folder / "plugin.zip") as archive:
         assert not [name for name in archive.namelist() if "/." in name or "scripts/" in name]
-        archive.extractall(plugins)
+        archive.extractall(folder / "profiles/default/python/plugins")
     # Debian's qgis_process is a broken wrapper round qgis_process.bin.
     program = Path(sys.prefix, "bin/qgis_process")
     program = program if program.exists() else shutil.which("qgis_process.bin") or "qgis_process"
     paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     fresh = {
-        "cwd": tmp_path,
-        "QGIS_CUSTOM_CONFIG_PATH": str(tmp_path),
+        "cwd": folder / "profiles/default/python/plugins/archipelago/resources",
+        "QGIS_CUSTOM_CONFIG_PATH": str(folder),
         "PYTHONPATH": os.pathsep.join(p for p in paths if not Path(p, "archipelago").exists()),
     }
     call(program, "plugins", "enable", "archipelago", **fresh)
-    sample = plugins / "archipelago/resources/cities.csv"
-    arguments = "archipelago:continents", "--json", "--", f"INPUT={sample}", "OUTPUT=out.gpkg"
-    results = json.loads(call(program, "run", *arguments, **fresh))["results"]
-    assert results["NUM_ISLANDS"] > 10 * results["NUM_CONTINENTS"] > 10
-    assert (tmp_path / results["OUTPUT"]).exists()
+    return lambda tool, *given: json.loads(
+        call(program, "run", tool, "--json", "--", *given, **fresh)
+    )
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "field"),
+    [
+        ("archipelago:continents", "", "CONTINENT"),
+        ("archipelago:sealevels", "", "SEA_LEVEL"),
+        ("archipelago:structures", "", "STRUCTURE"),
+        ("archipelago:path", "START_POINT=-122,38 END_POINT=-117,33", "LONGEST"),
+        ("archipelago:paths", "START=airports_old.csv END=airports_old.csv PAIRING=2", "LEGS"),
+        ("archipelago:catchments", "HUBS=airports_old.csv", "HUB_ID"),
+        ("archipelago:graph", "", "FROM_FID"),
+        (
+            "archipelago:geodesics",
+            "START=airports_old.csv END=airports_old.csv PAIRING=2",
+            "LOG_COST",
+        ),
+        ("archipelago:link", "INPUT_2=airports_old.csv", "LINK_PROB"),
+        ("archipelago:linklatent", "INPUT_2=airports_old.csv", "LINK_PROB"),
+    ],
+)
+def test_the_zip_runs_in_a_fresh_profile(qgis_process, tmp_path, tool, arguments, field):
+    given = "INPUT=airports_new.csv", f"OUTPUT={tmp_path / 'out.csv'}", *arguments.split()
+    head, *rows = Path(qgis_process(tool, *given)["results"]["OUTPUT"]).read_text().splitlines()
+    assert field in head.split(",")
+    assert rows

@@ -43,8 +43,7 @@ class Landmarks:
 
     def sweep(self, log_scales: Floats, progress: Progress) -> Floats:
         """At each scale, the least eigenvalues: one more than there are islands."""
-        steps = progress.chunks(len(log_scales), 1)
-        return np.array([self.eigenvalues(log_scales[at.start], progress) for at in steps])
+        return np.array([self.eigenvalues(scale, progress) for scale in progress.each(log_scales)])
 
     def eigenvalues(self, log_scale: float, progress: Progress) -> Floats:
         progress.check()

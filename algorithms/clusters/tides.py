@@ -54,6 +54,11 @@ class Tides:
         """The highest sea level that leaves every point dry."""
         return float(as_density(self.relief.level).min())
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """Sea levels a little under and over all that happens, if there is any island."""
+        return min(self.lowest_level, float(self.changes[0])) / 1.5, float(self.changes[-1]) * 1.1
+
     def count_islands(self, sea_levels: Floats) -> Integers:
         born = len(self.births) - np.searchsorted(self.births, sea_levels)
         return born - (len(self.forks) - np.searchsorted(self.forks, sea_levels))
@@ -66,10 +71,19 @@ class Tides:
 
     def land_share(self, sea_levels: Floats) -> Floats:
         """The share of the weight that is dry at each sea level."""
+        level, drowned = self._drowning
+        return 1 - drowned[np.searchsorted(level, sea_levels)] / drowned[-1]
+
+    @cached_property
+    def _drowning(self) -> tuple[Floats, Floats]:
+        """The sites' levels in order, and the weight that is under each."""
         order = np.argsort(self.relief.level)
-        drowned = np.append(0, np.cumsum(self.land.sites.weight[order]))
-        first_dry = np.searchsorted(as_density(self.relief.level[order]), sea_levels)
-        return 1 - drowned[first_dry] / drowned[-1]
+        weight = self.land.sites.weight[order]
+        return as_density(self.relief.level[order]), np.append(0, np.cumsum(weight))
+
+    def pieces(self, sea_level: float) -> Integers:
+        """A number for each basin, shared by those that a dry pass joins."""
+        return self.relief.tree.split(as_density(self.relief.tree.pass_height) < sea_level)
 
     def sea_level_for(self, land_share: float) -> float:
         """The highest sea level that leaves at least this share of the weight dry."""
@@ -85,7 +99,7 @@ class Tides:
         is_dry = (as_density(level) >= sea_level) & (level > -np.inf)
         if not is_dry.any():
             return None
-        piece = tree.split(as_density(tree.pass_height) < sea_level)
+        piece = self.pieces(sea_level)
         is_island = np.bincount(piece[self.land.basin[is_dry]], minlength=tree.basins) > 0
         of_basin = tree.flood(np.where(is_island, np.cumsum(is_island) - 1, -1)[piece])
         with np.errstate(divide="ignore"):

@@ -21,10 +21,12 @@ CONTENDING = 0.7
 USUAL_GRAMS = 100
 
 
-def record_grams(spellings: list[tuple[list[str], Integers]], rows: int) -> csr_matrix:
+def record_grams(
+    spellings: list[tuple[list[str], Integers]], rows: int, progress: Progress
+) -> csr_matrix:
     """All of each row's texts in one space, so that values in swapped fields still meet."""
     pooled = csr_matrix(gram_matrix([""] * rows, (3,)))
-    for texts, code in spellings:
+    for texts, code in progress.part(0, 0.6).each(spellings):
         grams = gram_matrix(texts, (3, 4) if rows <= 2 * LARGE_TABLE else (4,))
         count = np.diff(grams.indptr)
         grams.data *= np.repeat(np.minimum(1, USUAL_GRAMS / np.maximum(count, 1)), count)
@@ -37,7 +39,8 @@ def similar_pairs(one: csr_matrix, other: csr_matrix, progress: Progress) -> Int
     """In two rows: each row of one matrix with those of the other that share its rare grams."""
     index = other.T.tocsr()
     postings = np.diff(index.indptr)
-    budget = POSTINGS if other.shape[0] <= LARGE_TABLE else LARGE_POSTINGS
+    is_large = other.shape[0] > LARGE_TABLE
+    budget, kept = (LARGE_POSTINGS, KEPT // 2) if is_large else (POSTINGS, KEPT)
 
     def of_chunk(rows: slice) -> Integers:
         query = one[rows]
@@ -46,6 +49,8 @@ def similar_pairs(one: csr_matrix, other: csr_matrix, progress: Progress) -> Int
         order = np.argsort(row * (other.shape[0] + 1) + listed, kind="stable")
         before = np.append(0, np.cumsum(listed[order]))
         query.data[order[before[:-1] - before[query.indptr[row]] >= budget]] = 0
+        # Even a row's rarest gram is left out if it is common, or time would grow with the square.
+        query.data[listed > 2 * budget] = 0
         query.eliminate_zeros()
         found = query @ index
         count = np.diff(found.indptr)
@@ -53,7 +58,7 @@ def similar_pairs(one: csr_matrix, other: csr_matrix, progress: Progress) -> Int
         good = np.flatnonzero(found.data >= np.repeat(SHARE_OF_BEST * best, count))
         row = np.searchsorted(found.indptr, good, "right") - 1
         good = good[np.argsort(2.0 * row - found.data[good], kind="stable")]
-        is_kept = np.arange(len(row)) - np.searchsorted(row, row) < KEPT
+        is_kept = np.arange(len(row)) - np.searchsorted(row, row) < kept
         return np.stack([row[is_kept] + rows.start, found.indices[good[is_kept]]])
 
     return np.hstack([np.empty((2, 0), int), *progress.map_chunks(of_chunk, one.shape[0], 1000)])

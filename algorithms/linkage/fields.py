@@ -73,7 +73,8 @@ def pair_fields(
 ) -> list[FieldPair]:
     """By name and content. Row numbers, and fields that tell no rows apart, are left out."""
     first, second = (
-        [f for f in table if any(f.texts) and not f.is_serial] for table in (first, second)
+        [f for f in progress.part(0, 0).each(table) if any(f.texts) and not f.is_serial]
+        for table in (first, second)
     )
     profiles = {field: _profile(field) for field in (*first, *second)}
     likeness = np.zeros((len(first), len(second)))

@@ -55,9 +55,13 @@ def learn(
     # Fields that repeat each other would count twice, so a regression weighs them again.
     columns = np.vstack([evidence, *([] if likeness is None else [10 * likeness])]).T
     fitted = evenly_chosen(len(pairs), MOST_FITTED)
+    fit = np.append(-5, np.full(columns.shape[1], 0.5))
+    mean = columns[fitted].mean(axis=0)
+    centred = columns[fitted] - mean
     for _ in range(REWEIGHINGS):
         progress.check()
-        offset, weights = _regress(columns[fitted], probability[fitted])
+        fit = _regress(centred, probability[fitted], fit)
+        offset, weights = fit[0] - mean @ fit[1:], fit[1:]
         links = float(probability.sum())
         total = columns @ weights + offset + np.log(pairs.rules.rows * pairs.rules.columns / links)
         probability = pairs.probabilities(total, links)
@@ -132,10 +136,8 @@ def _log_ratios(
     return np.append(0, np.repeat(np.log(in_links / in_others), width.astype(int)))
 
 
-def _regress(columns: Floats, probability: Floats) -> tuple[float, Floats]:
-    """The offset and the weights, none negative, of a ridge logistic regression."""
-    mean = columns.mean(axis=0)
-    centred = columns - mean
+def _regress(centred: Floats, probability: Floats, start: Floats) -> Floats:
+    """The offset and then the weights, none negative, of a ridge logistic regression."""
 
     def loss(fit: Floats) -> tuple[float, Floats]:
         odds = fit[0] + centred @ fit[1:]
@@ -143,6 +145,5 @@ def _regress(columns: Floats, probability: Floats) -> tuple[float, Floats]:
         value = np.logaddexp(0, odds).sum() - probability @ odds + RIDGE * fit[1:] @ fit[1:] / 2
         return value, np.append(error.sum(), error @ centred + RIDGE * fit[1:])
 
-    start, bounds = np.append(-5, np.full(len(mean), 0.5)), [(None, None)] + [(0, None)] * len(mean)
-    fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return fit[0] - mean @ fit[1:], fit[1:]
+    bounds = [(None, None), *[(0, None)] * centred.shape[1]]
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -54,7 +54,8 @@ def link_records(
     if max_distance is not None and locations is None:
         raise InputError("A greatest distance needs a location in both tables.")
     tables = [
-        {name: Field(str(name), values) for name, values in t.items()} for t in (first, second)
+        {name: Field(str(name), table[name]) for name in progress.part(0, 0).each(list(table))}
+        for table in (first, second)
     ]
     places, numbers = ([as_points(side) for side in both or ()] for both in (locations, measures))
     sizes = [
@@ -66,7 +67,8 @@ def link_records(
         return _link_by_measures(numbers, None, one_to_one, known, forbidden, cutoff, progress)
 
     positions = np.vstack([_positions(ground, side) for side in places]) if places else None
-    keys = [pair.spelling[1] for pair in paired] + ([] if positions is None else list(positions.T))
+    keys = [pair.spelling[1] for pair in progress.part(0.1, 0.15).each(paired)]
+    keys += [] if positions is None else list(positions.T)
     orders = _own_orders(sizes, keys, numbers)
     rules = make_rules(orders, one_to_one, known, forbidden)
     if not (keys and all(sizes)):
@@ -75,12 +77,14 @@ def link_records(
 
     order = np.append(orders[0], sizes[0] + orders[1])
     positions = None if positions is None else positions[order]
-    shared = Shared(rules, order, paired, positions, ground, max_distance)
-    verdict, notes = shared.match(progress.part(0.15, 0.9)), []
+    shared = Shared(
+        rules, order, paired, positions, ground, max_distance, progress.part(0.15, 0.27)
+    )
+    verdict, notes = shared.match(progress.part(0.27, 0.95)), []
     if numbers:
         both = read_measures(numbers[0][orders[0]], numbers[1][orders[1]], None)
         try:
-            scores = both.scores(verdict.likely(SURE), progress.part(0.9, 1))
+            scores = both.scores(verdict.likely(SURE), progress.part(0.95, 1))
             verdict = verdict.with_evidence("measures", both.log_ratio(scores, verdict.pairs))
         except (NoEvidence, InputError) as reason:
             notes.append(f"The measures were not used. {reason}")

@@ -3,42 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from ..arrays import Floats, Integers, Mask
 from ..progress import Progress
 from ..space.ground import Ground
 from ..space.sites import has_location
 from .candidates import LARGE_TABLE, contenders, near_pairs, record_grams, similar_pairs
-from .comparisons import MOST_HALVINGS, Comparison, NearComparison, compare_field
+from .comparisons import MOST_HALVINGS, NearComparison, compare_field
 from .fields import FieldPair
 from .grams import cosines
 from .learning import learn
 from .matcher import Candidates, Rules, Verdict
+from .words import sharing_two_words
 
 # A row with a link this likely is spoken for.
 SURE = 0.9
 
 
-@dataclass(frozen=True)
 class Shared:
     """Two tables as one, the first's rows first, and each in its own `order`."""
 
-    rules: Rules
-    order: Integers
-    fields: list[FieldPair]
-    positions: Floats | None
-    ground: Ground
-    max_distance: float | None
+    def __init__(
+        self,
+        rules: Rules,
+        order: Integers,
+        fields: list[FieldPair],
+        positions: Floats | None,
+        ground: Ground,
+        max_distance: float | None,
+        progress: Progress,
+    ) -> None:
+        self.rules, self.order, self.fields, self.positions = rules, order, fields, positions
+        self.ground, self.max_distance = ground, max_distance
+        self._is_large = max(rules.rows, rules.columns) > LARGE_TABLE
+        self._spellings = [(pair.spelling[0], pair.spelling[1][order]) for pair in fields]
+        self._records = record_grams(self._spellings, len(order), progress.part(0, 0.7))
+        pairs = progress.part(0.7, 1).each(fields)
+        self._comparisons = [
+            own for pair in pairs for own in compare_field(pair, order, rules.rows)
+        ]
+        if positions is not None:
+            self._comparisons.append(NearComparison("location", positions, MOST_HALVINGS))
 
     def match(self, progress: Progress) -> Verdict:
         everything = np.ones(len(self.order), bool)
         first, second = progress.shares([1, 0 if self._is_large else 1])
-        found = list(self._found(everything, first.part(0, 0.45)))
+        found = list(self._found(everything, first.part(0, 0.4)))
+        if self._is_large and self.fields:
+            found += sharing_two_words(self._spellings, self.rules.rows, first.part(0.4, 0.45))
         verdict = self._judge(found, first.part(0.45, 1))
         if self._is_large or not self.rules.one_to_one:
             return verdict
@@ -49,22 +64,6 @@ class Shared:
         if len(self._allowed(self.rules.candidates(found))) == len(verdict.pairs):
             return verdict
         return self._judge(found, second.part(0.3, 1))
-
-    @property
-    def _is_large(self) -> bool:
-        return max(self.rules.rows, self.rules.columns) > LARGE_TABLE
-
-    @cached_property
-    def _comparisons(self) -> list[Comparison]:
-        own = [c for pair in self.fields for c in compare_field(pair, self.order, self.rules.rows)]
-        if self.positions is not None:
-            own.append(NearComparison("location", self.positions, MOST_HALVINGS))
-        return own
-
-    @cached_property
-    def _records(self) -> csr_matrix:
-        spellings = [(pair.spelling[0], pair.spelling[1][self.order]) for pair in self.fields]
-        return record_grams(spellings, len(self.order))
 
     @cached_property
     def _spaces(self) -> list[Floats]:
@@ -107,8 +106,8 @@ class Shared:
         """Neither an empty row, nor rows that are too far apart."""
         one, other = pairs.row, self.rules.rows + pairs.column
         is_filled, is_far = np.zeros(len(self.order), bool), np.zeros(len(pairs), bool)
-        for pair in self.fields:
-            is_filled |= pair.spelling[1][self.order] > 0
+        for _, code in self._spellings:
+            is_filled |= code > 0
         if self.positions is not None:
             is_filled |= has_location(self.positions)
             if self.max_distance is not None:

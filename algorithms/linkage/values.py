@@ -165,7 +165,7 @@ READERS: list[tuple[str, Callable[[object], float]]] = [
 ]
 
 
-def as_measures(fields: list[Field], rows: int) -> Floats:
+def as_measures(fields: Iterable[Field], rows: int) -> Floats:
     """A column of numbers for each field, with NaN for a missing value."""
     columns: list[Floats] = []
     for field in fields:

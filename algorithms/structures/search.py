@@ -37,7 +37,7 @@ def search_cloud(cloud: Cloud, progress: Progress) -> list[Structure]:
         candidates += fit_lines(cloud, course, on_sheets)
 
     found: list[Structure] = []
-    for step in progress.part(0.75, 1).shares([1] * ROUNDS):
+    for step in progress.part(0.75, 0.95).shares([1] * ROUNDS):
         fresh = standing_claims(candidates, found, len(cloud))
         sheets = [claim for claim in found + fresh if isinstance(claim, Sheet)]
         pieces = [claim.course for claim in found + fresh if isinstance(claim, Line)]
@@ -54,7 +54,7 @@ def search_cloud(cloud: Cloud, progress: Progress) -> list[Structure]:
     total = total_density(found, len(cloud))
     return [
         with_fringe(cloud, claim, total) if isinstance(claim, Line) and not cloud.width else claim
-        for claim in found
+        for claim in progress.part(0.95, 1).each(found)
     ]
 
 
@@ -69,11 +69,10 @@ def _fitted_together(
 ) -> list[Structure]:
     """Each line fitted to what the other structures leave of the sites."""
     others = total_density(sheets, len(cloud))
-    steps = progress.part(0, 0.2).chunks(len(courses), 1)
-    rough = [measure_line(cloud, courses[at.start], others) for at in steps]
+    rough = [measure_line(cloud, course, others) for course in progress.part(0, 0.2).each(courses)]
     others += total_density(rough, len(cloud))
     lines = []
-    for line, _ in zip(rough, progress.part(0.2, 1).chunks(len(rough), 1)):
+    for line in progress.part(0.2, 1).each(rough):
         others[line.sites] = np.maximum(others[line.sites] - line.density, 0)
         for refitted in fit_lines(cloud, line.course, others):
             others[refitted.sites] += refitted.density

@@ -82,7 +82,7 @@ class Frame:
 
     def to_engine(self, places: Floats) -> Floats:
         """The engine's coordinates for x, y and maybe height in the layer's CRS."""
-        moved = _transformed(places, self._to_degrees, one_by_one=False)
+        moved = transformed(places, self._to_degrees, one_by_one=False)
         if (has_location(places) & ~has_location(moved)).any():
             raise QgsProcessingException(
                 f"Some coordinates are no place on the ground in the CRS {self.name}. The CRS is "
@@ -92,7 +92,7 @@ class Frame:
 
     def unproject(self, places: Floats) -> Floats:
         """As `to_engine`, but with NaN for what is off the globe."""
-        return _transformed(places, self._to_degrees)
+        return transformed(places, self._to_degrees)
 
     def project(self, coordinates: Floats) -> Floats:
         """The inverse of `to_engine`, with NaN for what the CRS can't show."""
@@ -103,7 +103,7 @@ class Frame:
         is_off = np.abs(inside[:, 0] - (self.west + 180)) > 180
         inside[is_off, 0] = wrapped(inside[is_off, 0], self.west)
         inside[:, :2] = inside[:, :2].clip(low, high)
-        return _transformed(inside, self._to_degrees, reverse=True)
+        return transformed(inside, self._to_degrees, reverse=True)
 
     def adopt(
         self, coordinates: Floats, other: Frame, context: QgsCoordinateTransformContext
@@ -116,7 +116,7 @@ class Frame:
         if self.degrees == other.degrees:
             return coordinates
         other.ground.tidy(coordinates[has_location(coordinates)])
-        return _transformed(
+        return transformed(
             coordinates, QgsCoordinateTransform(other.degrees, self.degrees, context)
         )
 
@@ -162,7 +162,7 @@ class Frame:
         return geometries
 
 
-def _transformed(
+def transformed(
     places: Floats,
     transform: QgsCoordinateTransform | None,
     reverse: bool = False,
@@ -184,7 +184,7 @@ def _transformed(
     except QgsCsException:
         if one_by_one and len(places) > 1:
             return np.vstack(
-                [_transformed(half, transform, reverse) for half in np.array_split(places, 2)]
+                [transformed(half, transform, reverse) for half in np.array_split(places, 2)]
             )
         moved[:] = np.nan
     return np.where(np.isinf(moved), np.nan, moved)

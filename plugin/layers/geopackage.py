@@ -158,7 +158,7 @@ def read_package(layer: QgsVectorLayer, progress: Progress) -> Package | None:
     nowhere = np.array((1, table.GetGeomType(), [np.nan] * size), point).tobytes()
     table.SetIgnoredFields([field.name for field in table.schema])
     for batch in table.GetArrowStreamAsNumPy():
-        progress.reach(sum(map(len, ids)) / layer.featureCount())
+        progress.check()
         shapes = [wkb or nowhere for wkb in batch[table.GetGeometryColumn()].tolist()]
         if set(map(len, shapes)) != {point.itemsize}:
             return None

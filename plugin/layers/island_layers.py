@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from qgis.core import QgsGeometry, QgsWkbTypes
 
 from ...algorithms import (
     Archipelago,
@@ -24,7 +23,19 @@ from ...algorithms.space.shapes import drawn_point
 from ..job import Job
 from ..presentation import styles
 from .reader import Column, Points
-from .writer import Shape, labels, numbers, whole_numbers, write_input_with, write_new
+from .writer import (
+    Shape,
+    Shapes,
+    drawn,
+    labels,
+    numbers,
+    whole_numbers,
+    write_input_with,
+    write_new,
+)
+
+# About how long each takes to write.
+SHARES = {"OUTPUT": 20, "COASTS": 10, "OUTLINES": 10, "PEAKS": 1, "PASSES": 1}
 
 
 def write_island_layers(job: Job, points: Points, result: Archipelago, progress: Progress) -> None:
@@ -36,9 +47,9 @@ def write_island_layers(job: Job, points: Points, result: Archipelago, progress:
         "PEAKS": layers.write_peaks,
         "PASSES": layers.write_passes,
     }
-    wanted = [write for name, write in writers.items() if name == "OUTPUT" or job.wants(name)]
-    for write, step in zip(wanted, progress.shares([4, 1, 1, 1, 1][: len(wanted)])):
-        write(step)
+    wanted = [name for name in writers if name == "OUTPUT" or job.wants(name)]
+    for name, step in zip(wanted, progress.shares([SHARES[name] for name in wanted])):
+        writers[name](step)
 
 
 @dataclass(frozen=True)
@@ -72,8 +83,8 @@ class _Layers:
             *self._heights(),
             numbers("ISOLATION", measure_isolation(self.result, progress.part(0.6, 0.8))),
         ]
-        shapes = Shape.MultiPolygon, list(map(self.points.frame.to_layer, coasts.shapes))
-        self._write("COASTS", columns, self.islands.row, *shapes, self.palette.coasts, progress)
+        shapes = drawn(Shape.MultiPolygon, coasts.shapes, self.points.frame)
+        self._write("COASTS", columns, self.islands.row, shapes, self.palette.coasts, progress)
 
     def write_outlines(self, progress: Progress) -> None:
         step, west = progress.part(0, 0.8), self.points.frame.west
@@ -87,17 +98,16 @@ class _Layers:
             numbers("SHARE", continents.share),
             numbers("AREA_KM2", outlines.area),
         ]
-        shapes = Shape.MultiPolygon, list(map(self.points.frame.to_layer, outlines.shapes))
-        self._write("OUTLINES", columns, continents.row, *shapes, self.palette.outlines, progress)
+        shapes = drawn(Shape.MultiPolygon, outlines.shapes, self.points.frame)
+        self._write("OUTLINES", columns, continents.row, shapes, self.palette.outlines, progress)
 
     def write_peaks(self, progress: Progress) -> None:
         frame = self.points.frame
-        peaks = [
-            frame.to_layer(drawn_point(frame.ground, summit, frame.west))
-            for summit in self.islands.summit
-        ]
+        peaks = [drawn_point(frame.ground, summit, frame.west) for summit in self.islands.summit]
         columns, style = [*self._sizes(), *self._heights()], self.palette.peaks
-        self._write("PEAKS", columns, self.islands.row, Shape.Point, peaks, style, progress)
+        self._write(
+            "PEAKS", columns, self.islands.row, drawn(Shape.Point, peaks, frame), style, progress
+        )
 
     def write_passes(self, progress: Progress) -> None:
         passes, frame = find_passes(self.result), self.points.frame
@@ -108,8 +118,10 @@ class _Layers:
             numbers("DENSITY", passes.density),
             numbers("LENGTH", passes.length),
         ]
-        lines = Shape.MultiLineString, frame.lines_to_layer(leg[:, :2] for leg in legs)
-        self._write("PASSES", columns, passes.row, *lines, styles.passes, progress)
+        lines = Shapes(
+            Shape.MultiLineString, frame.crs, lambda rows: frame.lines_to_layer(legs[rows, :, :2])
+        )
+        self._write("PASSES", columns, passes.row, lines, styles.passes, progress)
 
     def _sizes(self) -> list[Column]:
         return [
@@ -128,14 +140,11 @@ class _Layers:
         name: str,
         columns: list[Column],
         rows: Integers,
-        kind: QgsWkbTypes.Type,
-        geometries: list[QgsGeometry],
+        shapes: Shapes,
         style: styles.Style,
         progress: Progress,
     ) -> None:
         """A layer whose features are each in the group of one of the input's rows."""
-        frame, group = self.points.frame, self.points.group
+        group = self.points.group
         columns = [*columns, group.at(rows)] if group else columns
-        write_new(
-            self.job, name, columns, progress.part(0.8, 1), kind, geometries, frame.crs, style
-        )
+        write_new(self.job, name, columns, progress.part(0.8, 1), shapes, style)

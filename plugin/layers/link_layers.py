@@ -47,7 +47,8 @@ def write_link_outputs(
     # Last, since it changes the first table's features.
     prefix = job.text("PREFIX")
     joined = [
-        column.at(links.partner).named(prefix + name) for name, column in second.columns.items()
+        column.at(links.partner).named(prefix + name)
+        for name, column in job.watch.each(second.columns.items())
     ]
     write_input_with(job, first, [*joined, numbers("LINK_PROB", links.probability)], None, steps[4])
     job.results["NUM_LINKS"] = len(linked)

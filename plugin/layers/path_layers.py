@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...algorithms import Progress
 from ...algorithms.arrays import Floats
+from ...algorithms.paths.geodesics import Geodesics
 from ...algorithms.paths.paths import Paths
 from ..job import Job
 from ..presentation import styles
+from .ends import Ends
 from .frame import Frame
-from .reader import BATCH, Column
-from .writer import line_shape, numbers, whole_numbers, write_new
+from .reader import Column
+from .writer import Shapes, line_shape, numbers, whole_numbers, write_new
 
 
 def path_measures(paths: Paths) -> list[Column]:
@@ -24,6 +28,17 @@ def path_measures(paths: Paths) -> list[Column]:
     ]
 
 
+def write_geodesics(
+    job: Job, starts: Ends, ends: Ends, found: Geodesics | None, progress: Progress
+) -> None:
+    """The lines must be in the frame of the starts. With none found, the layer is empty."""
+    start, end = (found.start, found.end) if found else np.empty((2, 0), int)
+    measures = (found.length, found.log_cost, found.bottleneck) if found else np.empty((3, 0))
+    columns = [starts.ids.at(start), ends.ids.at(end)]
+    columns += map(numbers, ("LENGTH", "LOG_COST", "BOTTLENECK"), measures)
+    write_lines(job, columns, found.lines if found else [], starts.frame, progress)
+
+
 def write_lines(
     job: Job,
     columns: Sequence[Column],
@@ -34,8 +49,6 @@ def write_lines(
     name: str = "OUTPUT",
 ) -> None:
     """An output of lines in the engine's coordinates. They have Z if the tool works in 3-D."""
-    geometries = []
-    for rows in progress.part(0, 0.5).chunks(len(lines), BATCH):
-        geometries += frame.lines_to_layer(lines[rows])
     shape = line_shape(3 if job.flag("USE_Z") or job.text("Z_FIELD") else 2)
-    write_new(job, name, columns, progress.part(0.5, 1), shape, geometries, frame.crs, style)
+    shapes = Shapes(shape, frame.crs, lambda rows: frame.lines_to_layer(lines[rows]))
+    write_new(job, name, columns, progress, shapes, style)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from math import nan
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -15,8 +12,6 @@ from qgis.core import (
     QgsFeature,
     QgsFeatureRequest,
     QgsField,
-    QgsGeometry,
-    QgsPoint,
     QgsProcessingException,
     QgsProcessingFeatureSource,
     QgsWkbTypes,
@@ -28,10 +23,7 @@ from ...algorithms.space.sites import has_location
 from ..job import Job
 from .frame import Frame
 from .geopackage import Package, read_package
-
-Batches = Iterator[list[QgsFeature]]
-BATCH = 2000
-NOWHERE = (nan, nan, nan)
+from .places import Batches, batched, places_of
 
 
 @dataclass(frozen=True)
@@ -69,8 +61,8 @@ class Rows:
 
     def batches(self, progress: Progress, request: QgsFeatureRequest | None = None) -> Batches:
         """The features. Those that are not held have only what the request asks for."""
-        if self.package is None or self.held:
-            yield from in_batches(self.held, progress)
+        if self.package is None:
+            yield from batched(iter(self.held), len(self), progress)
             return
         ids: list[int] = []
         for batch in _read(self.source, request or QgsFeatureRequest(), progress):
@@ -85,7 +77,7 @@ class Rows:
         index = field_index(self.source, parameter, name)
         request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
         request.setSubsetOfAttributes([index])
-        batches = self.batches(Progress(is_cancelled=job.feedback.isCanceled), request)
+        batches = self.batches(job.watch, request)
         values = [feature.attribute(index) for batch in batches for feature in batch]
         return Column(self.source.fields()[index], values)
 
@@ -128,7 +120,7 @@ def read_points(job: Job, progress: Progress) -> Points:
         **vars(rows),
         frame=frame,
         coordinates=frame.to_engine(places),
-        weights=_weights(weight, rows.ids) if weight else None,
+        weights=as_weights(weight, rows.ids) if weight else None,
         group=rows.column(job, "GROUP"),
     )
 
@@ -137,68 +129,42 @@ def frame_of(rows: Rows) -> Frame:
     return Frame(rows.source.sourceCrs(), float(np.nan_to_num(rows.places[:, 0]).max(initial=0)))
 
 
-def read_rows(job: Job, name: str, progress: Progress, may_be_table: bool = False) -> Rows:
-    """The layer of a parameter."""
+def open_source(job: Job, name: str) -> QgsProcessingFeatureSource:
     source = job.tool.parameterAsSource(job.parameters, name, job.context)
     if source is None:
         raise QgsProcessingException(job.tool.invalidSourceError(job.parameters, name))
-    if source.wkbType() == QgsWkbTypes.Type.NoGeometry and not may_be_table:
+    return source
+
+
+def read_rows(job: Job, name: str, progress: Progress) -> Rows:
+    """The layer of a parameter, in bulk if that is safe."""
+    source = open_source(job, name)
+    if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
         raise QgsProcessingException(
             f"The layer {source.sourceName()} is a table with no geometry. Load it with its x and "
             "y fields named, or run 'Create points layer from table' first."
         )
     layer = job.whole_layer(name)
-    if layer is not None and (package := read_package(layer, progress)):
+    if layer is not None and (package := read_package(layer, progress.part(0, 0))):
+        job.skipped.append((progress.start, progress.end))
         return Rows(source, package.ids, package.places, package, [])
-    features, places = list[QgsFeature](), [np.empty((0, 3))]
-    wraps = source.sourceCrs().isGeographic()
+    return read_features(source, progress)
+
+
+def read_features(source: QgsProcessingFeatureSource, progress: Progress) -> Rows:
+    features, places = list[QgsFeature](), list[Floats]([np.empty((0, 3))])
     for batch in _read(source, QgsFeatureRequest(), progress):
         features += batch
-        if source.wkbType() == QgsWkbTypes.Type.NoGeometry:
-            places.append(np.full((len(batch), 3), nan))
-        else:
-            places.append(np.array([_place(feature.geometry(), wraps) for feature in batch]))
+        places.append(places_of(batch, source.sourceCrs()))
     ids = np.fromiter(map(QgsFeature.id, features), np.int64)
     return Rows(source, ids, np.vstack(places), None, features)
-
-
-def in_batches(features: list[QgsFeature], progress: Progress) -> Batches:
-    return (features[rows] for rows in progress.chunks(len(features), BATCH))
 
 
 def _read(
     source: QgsProcessingFeatureSource, request: QgsFeatureRequest, progress: Progress
 ) -> Batches:
     flag = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-    pending, expected, done = source.getFeatures(request, flag), source.featureCount(), 0
-    while batch := list(islice(pending, BATCH)):
-        progress.reach(done / max(expected, done + BATCH))
-        done += len(batch)
-        yield batch
-
-
-def _place(geometry: QgsGeometry, wraps: bool) -> tuple[float, float, float]:
-    shape = geometry.constGet()
-    if isinstance(shape, QgsPoint):
-        return shape.x(), shape.y(), shape.z()
-    if geometry.isEmpty():
-        return NOWHERE
-    is_split = wraps and geometry.isMultipart() and geometry.boundingBox().width() > 180
-    centre = (_rejoined(geometry) if is_split else geometry).centroid()
-    # GEOS has no centroid for a shape that is too broken to build, such as a line of one vertex.
-    middle = geometry.boundingBox().center() if centre.isEmpty() else centre.asPoint()
-    height = fmean(vertex.z() for vertex in geometry.vertices()) if shape.is3D() else nan
-    return middle.x() - (360 if is_split and middle.x() > 180 else 0), middle.y(), height
-
-
-def _rejoined(geometry: QgsGeometry) -> QgsGeometry:
-    """A shape that was split at 180°, in one piece again, if that makes it narrower."""
-    parts = geometry.asGeometryCollection()
-    for part in parts:
-        if part.boundingBox().center().x() < 0:
-            part.translate(360, 0)
-    whole = QgsGeometry.collectGeometry(parts)
-    return whole if whole.boundingBox().width() < geometry.boundingBox().width() else geometry
+    return batched(source.getFeatures(request, flag), source.featureCount(), progress)
 
 
 def field_index(source: QgsProcessingFeatureSource, parameter: str, name: str) -> int:
@@ -220,7 +186,7 @@ def as_numbers(column: Column) -> Floats:
     return np.array([nan if is_null(value) else value for value in column.values], float)
 
 
-def _weights(column: Column, ids: Integers) -> Floats:
+def as_weights(column: Column, ids: Integers) -> Floats:
     weights = as_numbers(column)
     for row in np.flatnonzero((weights < 0) | np.isinf(weights))[:1]:
         raise QgsProcessingException(

@@ -8,7 +8,7 @@ from ...algorithms import Progress, SeaLevels, trace_cluster_tree
 from ..job import Job
 from ..presentation import styles
 from .reader import Points
-from .writer import Shape, labels, numbers, whole_numbers, write_new
+from .writer import Shape, drawn, labels, numbers, whole_numbers, write_new
 
 
 def write_sea_level_layers(job: Job, points: Points, levels: SeaLevels, progress: Progress) -> None:
@@ -31,5 +31,5 @@ def write_sea_level_layers(job: Job, points: Points, levels: SeaLevels, progress
         numbers("LEVEL_MAX", tree.level_max),
         whole_numbers("POINTS", tree.points),
     ]
-    shapes = Shape.MultiPolygon, [frame.to_layer(shape) for shape in tree.shapes], frame.crs
-    write_new(job, "TREE", columns, progress.part(0.8, 1), *shapes, styles.cluster_tree)
+    shapes = drawn(Shape.MultiPolygon, tree.shapes, frame)
+    write_new(job, "TREE", columns, progress.part(0.8, 1), shapes, styles.cluster_tree)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsProcessingException
+from qgis.core import QgsFeature, QgsProcessingException
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime
 
 from ...algorithms import Progress
@@ -22,7 +22,8 @@ from .reader import (
     frame_of,
     is_null,
     key_spelling,
-    read_rows,
+    open_source,
+    read_features,
     rows_by_key,
 )
 
@@ -33,11 +34,7 @@ Pair = tuple[int, int]
 class Table(Rows):
     """Its features are all held."""
 
-    @cached_property
-    def columns(self) -> dict[str, Column]:
-        rows = [feature.attributes() for feature in self.held]
-        fields = enumerate(self.source.fields())
-        return {field.name(): Column(field, [row[at] for row in rows]) for at, field in fields}
+    columns: dict[str, Column]
 
     @cached_property
     def frame(self) -> Frame:
@@ -56,18 +53,21 @@ class Table(Rows):
         """In plain Python."""
         return [v if type(v) in (str, int, float) else _plain(v) for v in self.columns[name].values]
 
-    def measures(self, job: Job, parameter: str, key: str) -> Floats:
+    def measures(self, job: Job, parameter: str, key: str, progress: Progress) -> Floats:
         """The fields that a parameter names, or else all that hold numbers and are no key."""
         chosen, keys = self.names(job, parameter), self.names(job, key)
-        fields = [Field(name, self.values(name)) for name in chosen or self.columns]
-        fields = [f for f in fields if chosen or (f.name not in keys and f.is_measure)]
-        return as_measures(fields, len(self))
+        fields = (Field(name, self.values(name)) for name in progress.each(chosen or self.columns))
+        wanted = (f for f in fields if chosen or (f.name not in keys and f.is_measure))
+        return as_measures(wanted, len(self))
 
 
 def read_table(job: Job, name: str, progress: Progress) -> Table:
-    rows = read_rows(job, name, progress.part(0, 0.5), may_be_table=True)
-    held = [feature for batch in rows.batches(progress.part(0.5, 1)) for feature in batch]
-    return Table(rows.source, rows.ids, rows.places[:, :2], rows.package, held)
+    rows = read_features(open_source(job, name), progress.part(0, 0.6))
+    columns = {field.name(): Column(field, []) for field in rows.source.fields()}
+    for batch in rows.batches(progress.part(0.6, 1)):
+        for column, values in zip(columns.values(), zip(*map(QgsFeature.attributes, batch))):
+            column.values.extend(values)
+    return Table(rows.source, rows.ids, rows.places[:, :2], None, rows.held, columns)
 
 
 def locations(job: Job, first: Table, second: Table) -> tuple[Floats, Floats]:
@@ -113,7 +113,7 @@ def _decisions(job: Job, first: Table, second: Table) -> tuple[set[Pair], set[Pa
     forbidden: set[Pair] = set()
     if not job.wants("DECISIONS"):
         return forced, forbidden
-    review = read_table(job, "DECISIONS", job.progress(0.1, 0.1))
+    review = read_table(job, "DECISIONS", job.watch)
     indices = [field_index(review.source, "DECISIONS", n) for n in ("FID_1", "FID_2", "DECISION")]
     rows = [{str(fid): row for row, fid in enumerate(table.ids)} for table in (first, second)]
     verdicts = {"1": forced, "True": forced, "0": forbidden, "False": forbidden, "": set()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -23,19 +23,38 @@ from qgis.core import (
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
+from shapely.geometry.base import BaseGeometry
 
 from ...algorithms import Progress
 from ...algorithms.arrays import Floats, Integers
 from ..job import Job
 from ..presentation.styles import Style, style_on_load
 from .formats import layer_options, refuse_loss
+from .frame import Frame
 from .geopackage import Package
 from .overwriting import destination, own_file
-from .reader import BATCH, Batches, Column, Rows, in_batches
+from .places import BATCH, Batches, batched
+from .reader import Column, Rows
 
 # QgsField takes QMetaType from QGIS 3.38, and deprecates QVariant there.
 FieldType = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
 Shape = QgsWkbTypes.Type
+
+
+class Shapes(NamedTuple):
+    """The geometries of a new layer. They are made a batch at a time, as they are written."""
+
+    kind: QgsWkbTypes.Type
+    crs: QgsCoordinateReferenceSystem
+    make: Callable[[slice], Iterable[QgsGeometry]]
+
+
+NO_SHAPES = Shapes(Shape.NoGeometry, QgsCoordinateReferenceSystem(), lambda rows: ())
+
+
+def drawn(kind: QgsWkbTypes.Type, shapes: Sequence[BaseGeometry], frame: Frame) -> Shapes:
+    """Points or areas from the engine."""
+    return Shapes(kind, frame.crs, lambda rows: map(frame.to_layer, shapes[rows]))
 
 
 class _Schema(NamedTuple):
@@ -96,7 +115,7 @@ def write_rows(job: Job, name: str, layer: Rows, rows: Integers, progress: Progr
     """An output of some of a layer's held features, as they are."""
     source, features = layer.source, [layer.held[row] for row in rows.tolist()]
     schema = _Schema(source.fields(), source.wkbType(), source.sourceCrs())
-    _write(job, name, schema, partial(in_batches, features), progress)
+    _write(job, name, schema, lambda step: batched(iter(features), len(features), step), progress)
 
 
 def write_new(
@@ -104,13 +123,11 @@ def write_new(
     name: str,
     columns: Sequence[Column],
     progress: Progress,
-    shape: QgsWkbTypes.Type = Shape.NoGeometry,
-    geometries: Sequence[QgsGeometry] = (),
-    crs: QgsCoordinateReferenceSystem | None = None,
+    shapes: Shapes = NO_SHAPES,
     style: Style | None = None,
 ) -> None:
-    """An output made of new features; with no shape, a table."""
-    schema = _Schema(_fields(columns), shape, crs or QgsCoordinateReferenceSystem())
+    """An output made of new features; with no shapes, a table."""
+    schema = _Schema(_fields(columns), shapes.kind, shapes.crs)
 
     def batches(step: Progress) -> Batches:
         for rows in step.chunks(len(columns[0].values), BATCH):
@@ -118,7 +135,7 @@ def write_new(
             for values in zip(*(column.values[rows] for column in columns)):
                 features.append(feature := QgsFeature(schema.fields))
                 feature.setAttributes(list(values))
-            for feature, geometry in zip(features, geometries[rows]):
+            for feature, geometry in zip(features, shapes.make(rows)):
                 feature.setGeometry(geometry)
             yield features
 
@@ -162,7 +179,7 @@ def _write(
         features = list(chain.from_iterable(make(progress.part(0, 0.3))))
         refuse_loss(name, suffix, schema.fields, schema.shape, features)
         options = layer_options(suffix, schema.fields, features)
-        batches = in_batches(features, progress.part(0.3, 1))
+        batches = batched(iter(features), len(features), progress.part(0.3, 1))
     sink = _open_sink(job, name, schema, options)
     with _whole_or_none(job, name):
         try:
@@ -171,6 +188,17 @@ def _write(
                 raise OSError(sink.lastError())
         finally:
             del sink
+    if suffix == ".shp" and schema.shape == Shape.NoGeometry:
+        _point_to_table(job, name)
+
+
+def _point_to_table(job: Job, name: str) -> None:
+    """A Shapefile with no shapes is only its .dbf, so that is what to open."""
+    asked, loading = job.results[name], job.context.layersToLoadOnCompletion()
+    job.results[name] = written = asked[: -len("shp")] + "dbf"
+    if asked in loading:
+        loading[written] = loading.pop(asked)
+        job.context.setLayersToLoadOnCompletion(loading)
 
 
 def _open_sink(job: Job, name: str, schema: _Schema, options: list[str]) -> QgsFeatureSink:

@@ -16,8 +16,8 @@ from ...algorithms.arrays import Floats
 from ...algorithms.clusters.joining import Spectrum
 from ...algorithms.clusters.layout import TreeDiagram
 from ...algorithms.clusters.tides import Tides
+from .styles import ACCENT, INK, STABLE, WATER
 
-INK, WATER, STABLE, ACCENT = "#2b3a46", "#2f7fb5", "#7fbf8f", "#d2602a"
 MARKED_RANGES = 3
 
 
@@ -25,7 +25,7 @@ def islands_by_sea_level(
     tides: Tides, levels: SeaLevels, sea_level: float | None, unit: str
 ) -> str:
     axes = _axes(f"Sea level ({unit})", "Islands")
-    level = np.append(min(tides.lowest_level, tides.changes[0]) / 2, tides.changes)
+    level = np.append(tides.span[0], tides.changes)
     axes.plot(
         np.append(level, level[-1]), [*tides.count_islands(level), 0], INK, drawstyle="steps-pre"
     )

@@ -17,7 +17,7 @@ from ..job import Job
 from ..layers.reader import Points
 from . import charts, page
 from .styles import colour
-from .summary import density_unit, figure
+from .summary import figure, unit_of
 
 MOST_CONTINENTS = 200
 MOST_SEA_LEVELS = 5
@@ -40,7 +40,7 @@ def _evidence(
     if not result.regions:
         return
     region = max(result.regions, key=lambda region: len(region.rows))
-    survey, unit = region.survey, density_unit(points)
+    survey, unit = region.survey, unit_of(points)
     if points.group:
         name = f"{points.group.field.name()} = {points.group.values[region.rows[0]]}"
         yield f"<p>The charts show the largest group, {escape(name)}.</p>"

@@ -36,6 +36,7 @@ from ..job import Job
 Style = Callable[[QgsVectorLayer, Mapping[str, str]], QgsFeatureRenderer]
 
 SEA = QColor("#c3d3df")
+INK, WATER, STABLE, ACCENT = "#2b3a46", "#2f7fb5", "#7fbf8f", "#d2602a"
 # Each continent's hue is a golden angle on from the last, so early ones are far apart.
 FIRST_HUE, HUE_STEP = 18, 137.508
 # An island's shade: a turn of its continent's hue in degrees, and a lightness.

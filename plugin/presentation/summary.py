@@ -7,9 +7,11 @@ import numpy as np
 from ...algorithms import Archipelago, Links, SeaLevels, Structures
 from ...algorithms.arrays import Floats, label_count
 from ...algorithms.paths.paths import Catchments, Paths
+from ..layers.frame import Frame
 from ..layers.reader import Column, Points
 
 NAMED_GROUPS = 5
+NO_SEA_LEVEL = "No sea level leaves an island: there are too few points that count."
 
 
 def describe_continents(result: Archipelago, points: Points, count: int | None = None) -> list[str]:
@@ -28,7 +30,7 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
     elif result.stable_range:
         low, high = map(figure, result.stable_range)
         lines.append(
-            f"The sea level is {figure(result.sea_level or 0)} {density_unit(points)}. The same "
+            f"The sea level is {figure(result.sea_level or 0)} {unit_of(points)}. The same "
             f"islands stand from {low} to {high}."
         )
     lines += (
@@ -38,7 +40,7 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
     )
     least, low, median, high, most = map(figure, np.quantile(density, [0, 0.1, 0.5, 0.9, 1]))
     lines.append(
-        f"Density runs from {least} to {most} {density_unit(points)}. A sea level of {low} drowns "
+        f"Density runs from {least} to {most} {unit_of(points)}. A sea level of {low} drowns "
         f"a tenth of the points, {median} half, and {high} nine tenths."
     )
     return lines
@@ -46,9 +48,9 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
 
 def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
     if not len(levels.sea_level):
-        return "No sea level leaves an island: there are too few points that count."
+        return NO_SEA_LEVEL
     return (
-        f"The most stable sea level is {figure(levels.sea_level[0], 15)} {density_unit(points)}. "
+        f"The most stable sea level is {figure(levels.sea_level[0], 15)} {unit_of(points)}. "
         f"It leaves {counted(levels.islands[0], 'island')} and {levels.land_share[0]:.0%} of the "
         f"{'points' if points.weights is None else 'weight'} dry, and the same islands stand from "
         f"{figure(levels.stable_min[0])} to {figure(levels.stable_max[0])}."
@@ -114,10 +116,13 @@ def length_unit(points: Points) -> str:
     return "m" if points.frame.geographic else "units"
 
 
-def density_unit(points: Points) -> str:
-    amount = "points" if points.weights is None else "weight"
-    power = "³" if points.coordinates.shape[1] == 3 else "²"
-    return f"{amount} per {'km' if points.frame.geographic else 'unit'}{power}"
+def density_unit(frame: Frame, dimension: int, is_weighted: bool) -> str:
+    amount, power = "weight" if is_weighted else "points", "³" if dimension == 3 else "²"
+    return f"{amount} per {'km' if frame.geographic else 'unit'}{power}"
+
+
+def unit_of(points: Points) -> str:
+    return density_unit(points.frame, points.coordinates.shape[1], points.weights is not None)
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from qgis.core import (
     QgsProcessingException,
@@ -57,10 +58,9 @@ class GeodesicsTool(Tool):
         from ...algorithms import find_geodesics
         from ...algorithms.paths.geodesics import MOST_GEODESICS
         from ..layers.ends import chosen_pairs, read_ends
-        from ..layers.path_layers import write_lines
+        from ..layers.path_layers import write_geodesics
         from ..layers.rasters import read_surface, write_surface
         from ..layers.reader import read_points
-        from ..layers.writer import numbers
         from ..presentation.summary import describe_pairs
 
         if job.wants("INPUT") == job.wants("DENSITY"):
@@ -68,7 +68,11 @@ class GeodesicsTool(Tool):
         starts = read_ends(job, "START", "START_ID", job.progress(0, 0.02))
         ends = read_ends(job, "END", "END_ID", job.progress(0.02, 0.04))
         pairs = chosen_pairs(job, starts, ends, MOST_GEODESICS)
-        points = read_points(job, job.progress(0.04, 0.2)) if job.wants("INPUT") else None
+        points = read_points(job, job.progress(0.04, 0.5)) if job.wants("INPUT") else None
+        if points is not None and not len(points):
+            job.say("There are no points, so there is no density to draw over.")
+            write_geodesics(job, starts, ends, None, job.progress(0.5, 1))
+            return
         density, frame = (
             (points.coordinates, points.frame) if points else read_surface(job, "DENSITY")
         )
@@ -85,18 +89,11 @@ class GeodesicsTool(Tool):
             weights=points.weights if points else None,
             bandwidth=job.number("BANDWIDTH"),
             geographic=frame.geographic,
-            progress=job.progress(0.2, 0.9),
+            progress=job.progress(0.5, 0.97),
         )
         reason = "a start or end has no location, is off the raster, or is cut off by NoData"
         job.say(describe_pairs(found.length, reason))
-        columns = [
-            starts.ids.at(found.start),
-            ends.ids.at(found.end),
-            numbers("LENGTH", found.length),
-            numbers("LOG_COST", found.log_cost),
-            numbers("BOTTLENECK", found.bottleneck),
-        ]
         lines = [starts.frame.adopt(line, frame, context) for line in found.lines]
-        write_lines(job, columns, lines, starts.frame, job.progress(0.9, 1))
+        write_geodesics(job, starts, ends, replace(found, lines=lines), job.progress(0.97, 1))
         if job.wants("SURFACE"):
             write_surface(job, "SURFACE", found.surface, frame)

@@ -46,8 +46,8 @@ class LinkTool(Tool):
         from ..layers.link_layers import write_link_outputs
         from ..layers.tables import locations, read_table, settled_pairs
 
-        first = read_table(job, "INPUT", job.progress(0, 0.05))
-        second = read_table(job, "INPUT_2", job.progress(0.05, 0.1))
+        first = read_table(job, "INPUT", job.progress(0, 0.07))
+        second = read_table(job, "INPUT_2", job.progress(0.07, 0.15))
         for name in ("FIELDS", "MEASURES"):
             counts = len(first.names(job, name)), len(second.names(job, f"{name}_2"))
             if counts[0] != counts[1] and (name == "FIELDS" or not all(counts)):
@@ -66,8 +66,8 @@ class LinkTool(Tool):
         measures = None
         if job.wants("MEASURES"):
             measures = (
-                first.measures(job, "MEASURES", "KNOWN"),
-                second.measures(job, "MEASURES_2", "KEY_2"),
+                first.measures(job, "MEASURES", "KNOWN", job.watch),
+                second.measures(job, "MEASURES_2", "KEY_2", job.watch),
             )
         has_places = job.flag("USE_LOCATION") and first.is_located and second.is_located
         one_to_one = job.choice("CARDINALITY", ("one", "many")) == "one"
@@ -83,7 +83,7 @@ class LinkTool(Tool):
             one_to_one=one_to_one,
             known=known,
             forbidden=forbidden,
-            progress=job.progress(0.1, 0.85),
+            progress=job.progress(0.15, 0.88),
             **linking.cutoff(job),
         )
-        write_link_outputs(job, first, second, links, job.progress(0.85, 1))
+        write_link_outputs(job, first, second, links, job.progress(0.88, 1))

@@ -39,15 +39,15 @@ class LinkLatentTool(Tool):
         from ..layers.tables import read_table, settled_pairs
 
         first = read_table(job, "INPUT", job.progress(0, 0.1))
-        second = read_table(job, "INPUT_2", job.progress(0.1, 0.1))
+        second = read_table(job, "INPUT_2", job.progress(0.1, 0.2))
         known, forbidden = settled_pairs(job, first, second, one_to_one=True)
         links = link_measures(
-            first.measures(job, "MEASURES", "KNOWN"),
-            second.measures(job, "MEASURES_2", "KEY_2"),
+            first.measures(job, "MEASURES", "KNOWN", job.progress(0.2, 0.35)),
+            second.measures(job, "MEASURES_2", "KEY_2", job.progress(0.35, 0.5)),
             components=job.whole_number("COMPONENTS"),
             known=known,
             forbidden=forbidden,
-            progress=job.progress(0.2, 0.85),
+            progress=job.progress(0.5, 0.85),
             **linking.cutoff(job),
         )
         write_link_outputs(job, first, second, links, job.progress(0.85, 1))

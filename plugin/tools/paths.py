@@ -50,7 +50,7 @@ class PathsTool(Tool):
         starts = read_ends(job, "START", "START_ID", job.progress(0, 0.02))
         ends = read_ends(job, "END", "END_ID", job.progress(0.02, 0.04))
         pairs = chosen_pairs(job, starts, ends, MOST_LINES if has_lines else MOST_ROWS)
-        points = read_points(job, job.progress(0.04, 0.2))
+        points = read_points(job, job.progress(0.04, 0.3))
         paths = find_paths(
             points.coordinates,
             starts.among(job, points),
@@ -59,14 +59,14 @@ class PathsTool(Tool):
             pairs=pairs,
             geographic=points.frame.geographic,
             lines=has_lines,
-            progress=job.progress(0.2, 0.7),
+            progress=job.progress(0.3, 0.95),
         )
         job.say(describe_pairs(paths.distance, "a start or end has no location"))
         ids = [starts.ids.at(paths.start), ends.ids.at(paths.end)]
         if has_lines:
             columns = ids + path_measures(paths)
-            write_lines(job, columns, paths.lines, points.frame, job.progress(0.7, 0.9))
+            write_lines(job, columns, paths.lines, points.frame, job.progress(0.95, 0.98))
         if job.wants("MATRIX"):
             write_new(
-                job, "MATRIX", [*ids, numbers("DISTANCE", paths.distance)], job.progress(0.9, 1)
+                job, "MATRIX", [*ids, numbers("DISTANCE", paths.distance)], job.progress(0.98, 1)
             )

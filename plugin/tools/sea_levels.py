@@ -52,25 +52,26 @@ class SeaLevelsTool(Tool):
         from ..layers.sea_level_layers import write_sea_level_layers
         from ..presentation.summary import describe_continents, describe_sea_levels
 
-        points = read_points(job, job.progress(0, 0.3))
+        points = read_points(job, job.progress(0, 0.4))
+        built = 0.65 if job.wants("TREE") else 0.95
         settings = ask.terrain_settings(job)
         min_size = settings.pop("min_size")
         terrain = build_terrain(
             points.coordinates,
             geographic=points.frame.geographic,
             weights=points.weights,
-            progress=job.progress(0.3, 0.6),
+            progress=job.progress(0.4, built),
             **settings,
         )
-        levels = find_sea_levels(terrain, min_size=min_size, progress=job.progress(0.6, 0.7))
+        levels = find_sea_levels(terrain, min_size=min_size, progress=job.progress(built, built))
         best = float(levels.sea_level[0]) if len(levels.sea_level) else None
         finding = describe_sea_levels(levels, points)
         job.say(finding)
-        write_sea_level_layers(job, points, levels, job.progress(0.7, 0.95))
+        write_sea_level_layers(job, points, levels, job.progress(built, 0.97))
         if job.wants("REPORT"):
             from ..presentation.report import write_report
 
-            step = job.progress(0.95, 1)
+            step = job.progress(0.97, 1)
             result = find_continents(terrain, sea_level=best, min_size=min_size, progress=step)
             write_report(
                 job, points, result, [finding, *describe_continents(result, points)], levels

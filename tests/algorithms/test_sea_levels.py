@@ -5,6 +5,7 @@ from scipy.stats import norm
 from sklearn.metrics import adjusted_rand_score
 
 from archipelago.algorithms import build_terrain, find_continents, find_sea_levels, islands_at
+from archipelago.algorithms.clusters.shorelines import name_shorelines
 from archipelago.tests.cases import awkward_points, blobs
 
 
@@ -96,3 +97,18 @@ def test_thesis_example_5_2():
     assert dip < high.stable_range[0] < 1.4 * dip
     assert high.stable_range[1] == pytest.approx(peak, rel=0.02)
     assert find_continents(terrain, sea_level=0.03 * 8000).island_count == 1
+
+
+@given(awkward_points(dimensions=(2,)))
+def test_named_islands_are_the_islands_and_keep_the_higher_name(points):
+    terrain = build_terrain(points)
+    tides = find_sea_levels(terrain).tides
+    shorelines, before = name_shorelines(tides), np.array([], int)
+    for level in tides.changes[::-1]:
+        names, (islands,) = shorelines.names_at(level)[terrain.site], islands_at(terrain, [level])
+        assert ((names < 0) == (islands < 0)).all()
+        assert len(set(zip(names, islands))) == len(set(names)) == len(set(islands))
+        # An island that has grown from older ones has the name of one of them.
+        for name in set(names[np.flatnonzero(before >= 0)]):
+            assert name in before[names == name]
+        before = names

@@ -64,7 +64,7 @@ def column(layer, field):
 
 
 def floats(layer, field):
-    return np.array(column(layer, field), float)
+    return np.array([None if value == "" else value for value in column(layer, field)], float)
 
 
 def geometries(layer):

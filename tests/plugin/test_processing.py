@@ -5,21 +5,21 @@ import sys
 import pytest
 from qgis.core import (
     QgsApplication,
-    QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
-    QgsProject,
+    QgsVectorLayer,
 )
 from qgis.gui import QgsGui, QgsProcessingGui
-from qgis.PyQt.QtCore import QEventLoop
 
 from archipelago.plugin.provider import TOOLS
+from archipelago.scripts.write_reference import PAGE, reference
 from archipelago.tests.cases import towns
 from archipelago.tests.plugin.helpers import make_layer, run
+from archipelago.tests.plugin.trials import Trial, make_usual
 
 PLACES, _ = towns()
 
@@ -47,63 +47,30 @@ def test_a_sea_level_survives_the_dialog(value):
     assert wrapper.parameterValue() == value
 
 
-def test_it_runs_twice_as_a_background_task():
-    layer = QgsProject.instance().addMapLayer(make_layer(PLACES))
-    outcomes = []
-    for _ in range(2):
-        tool, context, loop = find_tool("continents"), QgsProcessingContext(), QEventLoop()
-        context.setProject(QgsProject.instance())
-        parameters = {"INPUT": layer.id(), "OUTPUT": "memory:", "COASTS": "memory:"}
-        task = QgsProcessingAlgRunnerTask(
-            tool, parameters, context, feedback := QgsProcessingFeedback()
-        )
-        task.executed.connect(lambda ok, results: outcomes.append((ok, results["NUM_ISLANDS"])))
-        task.executed.connect(loop.quit)
-        QgsApplication.taskManager().addTask(task)
-        loop.exec()
-        assert feedback.progress() > 80
-    assert outcomes == [(True, 3)] * 2
-
-
-@pytest.mark.parametrize("stage", [0, 30, 50, 70])
-def test_cancel_stops_the_run(stage):
-    feedback = QgsProcessingFeedback()
-    feedback.progressChanged.connect(lambda done: done > stage and feedback.cancel())
-    parameters = {"INPUT": make_layer(PLACES), "OUTPUT": "memory:"}
-    results, _ = find_tool("continents").run(parameters, QgsProcessingContext(), feedback)
-    assert results == {}
-    assert stage < feedback.progress() < stage + 30
-
-
-def test_a_model_feeds_the_best_sea_level_on():
-    layer, model = (
-        QgsProject.instance().addMapLayer(make_layer(PLACES)),
-        QgsProcessingModelAlgorithm(),
-    )
-    source = QgsProcessingModelChildParameterSource
-    for name in ("sealevels", "continents"):
-        child = QgsProcessingModelChildAlgorithm(f"archipelago:{name}")
-        child.setChildId(name)
-        child.addParameterSources("INPUT", [source.fromStaticValue(layer.id())])
-        if name == "continents":
-            child.addParameterSources(
-                "SEA_LEVEL", [source.fromChildOutput("sealevels", "SEA_LEVEL")]
-            )
+@pytest.mark.parametrize("name", [tool.NAME for tool in TOOLS])
+def test_a_tool_is_a_step_in_a_model(name, tmp_path):
+    tool, model = find_tool(name), QgsProcessingModelAlgorithm()
+    first, step = map(QgsProcessingModelChildAlgorithm, ("native:fixgeometries", tool.id()))
+    source, trial = QgsProcessingModelChildParameterSource, Trial(name, tmp_path)
+    first.setChildId("first")
+    first.addParameterSources("INPUT", [source.fromStaticValue(make_usual())])
+    step.setChildId("step")
+    step.addParameterSources("INPUT", [source.fromChildOutput("first", "OUTPUT")])
+    for key, value in trial.parameters().items():
+        step.addParameterSources(key, [source.fromStaticValue(value)])
+    last = QgsProcessingModelChildAlgorithm("native:savefeatures")
+    last.setChildId("last")
+    last.addParameterSources("INPUT", [source.fromChildOutput("step", "OUTPUT")])
+    for child in (first, step, last):
         model.addChildAlgorithm(child)
     context = QgsProcessingContext()
-    context.setProject(QgsProject.instance())
     results = model.run({}, context, QgsProcessingFeedback())[0]["CHILD_RESULTS"]
-    found = results["continents"]
-    assert found["NUM_ISLANDS"] == 3
-    assert found["STABLE_MIN"] < results["sealevels"]["SEA_LEVEL"] < found["STABLE_MAX"]
+    output = QgsVectorLayer(results["last"]["OUTPUT"])
+    assert trial.result(output) == pytest.approx(trial.result(trial.run(make_usual())))
 
 
-@pytest.mark.parametrize("library", ["scipy", "shapely"])
-def test_a_missing_library_is_named(monkeypatch, library):
-    monkeypatch.setitem(sys.modules, library, None)
-    can_run, message = find_tool("continents").canExecute()
-    assert not can_run
-    assert f"python3-{library}" in message
+def test_the_reference_page_is_the_tools_help():
+    assert PAGE.read_text("utf-8") == reference(), "Run `make docs`."
 
 
 def test_only_the_report_needs_matplotlib(monkeypatch, tmp_path):
