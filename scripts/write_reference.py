@@ -15,8 +15,8 @@ from .session import qgis_session
 PAGE = Path(__file__).parents[1] / "docs" / "tools.md"
 HEAD = """# Tools
 
-This page is each tool's own help, written out by `make docs`. [Layers](layers.md) has the rules that
-all share. A choice is given by its number."""
+This page is each tool's own help, written out by `make docs`. [Layers](layers.md) has the rules
+that all share. A choice is given by its number."""
 
 
 def reference() -> str:

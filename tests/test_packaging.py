@@ -49,7 +49,8 @@ def test_the_engine_imports_no_qgis_and_the_plugin_no_scipy():
 
 
 def test_the_plugin_loads_without_the_engine():
-    script = "import sys, archipelago.plugin.plugin, archipelago.plugin.desktop; print('scipy' in sys.modules)"
+    modules = "sys, archipelago.plugin.plugin, archipelago.plugin.desktop"
+    script = f"import {modules}; print('scipy' in sys.modules)"
     assert call(sys.executable, "-c", script).strip() == "False"
 
 

@@ -52,11 +52,13 @@ def test_a_tool_is_a_step_in_a_model(name, tmp_path):
     tool, model = find_tool(name), QgsProcessingModelAlgorithm()
     first, step = map(QgsProcessingModelChildAlgorithm, ("native:fixgeometries", tool.id()))
     source, trial = QgsProcessingModelChildParameterSource, Trial(name, tmp_path)
+    # A model doesn't keep its layers alive.
+    layer, others = make_usual(), trial.parameters()
     first.setChildId("first")
-    first.addParameterSources("INPUT", [source.fromStaticValue(make_usual())])
+    first.addParameterSources("INPUT", [source.fromStaticValue(layer)])
     step.setChildId("step")
     step.addParameterSources("INPUT", [source.fromChildOutput("first", "OUTPUT")])
-    for key, value in trial.parameters().items():
+    for key, value in others.items():
         step.addParameterSources(key, [source.fromStaticValue(value)])
     last = QgsProcessingModelChildAlgorithm("native:savefeatures")
     last.setChildId("last")
