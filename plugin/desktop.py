@@ -40,7 +40,7 @@ class Desktop:
         iface.addToolBarIcon(self.toggle)
         self._add("Add Sample Data", add_samples)
         for path in sorted(MODELS.glob("*.model3")):
-            title = path.stem.replace("_", " ").title()
+            title = path.stem.replace("_", " ").capitalize()
             self._add(f"Example Model: {title}…", partial(open_model, path))
 
     def remove(self) -> None:

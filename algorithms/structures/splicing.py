@@ -51,7 +51,7 @@ def _partners(lines: Sequence[Course]) -> dict[int, int]:
     chord = unit_vectors(heading[one] - heading[other])
     have_passed = norms(step + gap[:, None] * chord) < 4 * wide + gap / 4
     # The two ends of a ring may have grown past each other.
-    miss[have_passed & (one // 2 == other // 2)] = 0
+    miss[have_passed & (one // 2 == other // 2) & (4 * gap < length[one])] = 0
     turn = np.arccos(np.einsum("ij,ij->i", heading[one], -heading[other]).clip(-1, 1))
     shorter = np.minimum(length[one], length[other])
     bridges = (miss < MOST_MISS) & (turn < 2 * MOST_MISS) & (gap < shorter)

@@ -7,6 +7,7 @@ import numpy as np
 from ...algorithms import Links, Progress
 from ...algorithms.arrays import Floats, Integers
 from ..job import Job
+from ..presentation import styles
 from ..presentation.summary import describe_links
 from .path_layers import write_lines
 from .reader import Column
@@ -50,7 +51,8 @@ def write_link_outputs(
         column.at(links.partner).named(prefix + name)
         for name, column in job.watch.each(second.columns.items())
     ]
-    write_input_with(job, first, [*joined, numbers("LINK_PROB", links.probability)], None, steps[4])
+    columns = [*joined, numbers("LINK_PROB", links.probability)]
+    write_input_with(job, first, columns, styles.links, steps[4])
     job.results["NUM_LINKS"] = len(linked)
 
 

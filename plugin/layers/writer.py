@@ -87,7 +87,7 @@ def line_shape(dimension: int) -> QgsWkbTypes.Type:
 
 
 def write_input_with(
-    job: Job, layer: Rows, columns: Sequence[Column], style: Style | None, progress: Progress
+    job: Job, layer: Rows, columns: Sequence[Column], style: Style, progress: Progress
 ) -> None:
     """OUTPUT: the input's features with more fields. The features are changed in place."""
     source = layer.source
@@ -95,8 +95,7 @@ def write_input_with(
     schema = _Schema(fields, source.wkbType(), source.sourceCrs())
     if not _copied_in_bulk(job, layer.package, schema, columns, progress):
         _write(job, "OUTPUT", schema, partial(_widened, layer, columns), progress)
-    if style:
-        style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
+    style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
 
 
 def _widened(layer: Rows, columns: Sequence[Column], progress: Progress) -> Batches:

@@ -17,7 +17,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..presentation.summary import counted, figure
+from ..presentation.summary import counted, figure, percent
 from .gauge import Gauge
 from .overlay import Overlay
 from .survey_task import Seascape, SurveyTask
@@ -70,7 +70,7 @@ class SeaLevelDock(QgsDockWidget):
         self.status.setText(
             f"Sea level: {figure(sea_level, 15)} {seascape.unit}\n"
             f"{counted(tides.count_islands(levels)[0], 'island')}, "
-            f"{tides.land_share(levels)[0]:.0%} dry"
+            f"{percent(tides.land_share(levels)[0])} dry"
         )
 
     def release(self) -> None:
@@ -133,8 +133,8 @@ class SeaLevelDock(QgsDockWidget):
         task.taskTerminated.connect(self._finish)
         QgsApplication.taskManager().addTask(task)
 
-    def _advance(self, percent: float) -> None:
-        self.bar.setValue(round(percent))
+    def _advance(self, done: float) -> None:
+        self.bar.setValue(round(done))
 
     def _finish(self) -> None:
         if self.task is not None and self.sender() is self.task:

@@ -148,6 +148,16 @@ def catchments(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRen
     return QgsCategorizedSymbolRenderer(names["HUB_ID"], [*categories, rest])
 
 
+def links(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
+    probability, size = QgsExpression.quotedColumnRef(names["LINK_PROB"]), _dot_size(layer)
+    categories = [
+        QgsRendererCategory(1, plain_symbol(layer, QColor(WATER), size), "Linked, 95% or more"),
+        QgsRendererCategory(0, plain_symbol(layer, QColor(ACCENT), size), "Linked, less surely"),
+    ]
+    renderer = QgsCategorizedSymbolRenderer(f"to_int({probability} >= 0.95)", categories)
+    return _over_the_rest(renderer, layer, "Not linked")
+
+
 def cluster_tree(layer: QgsVectorLayer, names: Mapping[str, str]) -> QgsFeatureRenderer:
     """Low ground green and high ground brown, with each branch drawn over its parent."""
     renderer = QgsGraduatedSymbolRenderer(names["LEVEL_MIN"])

@@ -23,7 +23,7 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
     lines = [
         f"Found {counted(result.island_count, 'island')} in "
         f"{counted(result.continent_count, 'continent')}{groups}. Sea: {result.is_sea.sum():,} of "
-        f"{counted(len(density), 'point')} ({result.is_sea.sum() / len(density):.0%})."
+        f"{counted(len(density), 'point')} ({percent(result.is_sea.sum() / len(density))})."
     ]
     if not result.island_count:
         lines.append(_why_no_islands(result))
@@ -49,9 +49,10 @@ def describe_continents(result: Archipelago, points: Points, count: int | None =
 def describe_sea_levels(levels: SeaLevels, points: Points) -> str:
     if not len(levels.sea_level):
         return NO_SEA_LEVEL
+    share = percent(levels.land_share[0])
     return (
         f"The most stable sea level is {figure(levels.sea_level[0], 15)} {unit_of(points)}. "
-        f"It leaves {counted(levels.islands[0], 'island')} and {levels.land_share[0]:.0%} of the "
+        f"It leaves {counted(levels.islands[0], 'island')} and {share} of the "
         f"{'points' if points.weights is None else 'weight'} dry, and the same islands stand from "
         f"{figure(levels.stable_min[0])} to {figure(levels.stable_max[0])}."
     )
@@ -65,21 +66,20 @@ def describe_structures(found: Structures, points: Points) -> list[str]:
     kinds = counted((found.dimensions == 1).sum(), "line")
     kinds += "" if is_flat else f" and {counted((found.dimensions == 2).sum(), 'sheet')}"
     held, total = found.points.sum(), len(found.structure)
-    narrowest, widest = (figure(float(end(found.width))) for end in (min, max))
+    narrowest, widest = (length(float(end(found.width)), points) for end in (min, max))
     widths = narrowest if narrowest == widest else f"from {narrowest} to {widest}"
     return [
-        f"Found {kinds}, with {held:,} of {counted(total, 'point')} ({held / total:.0%}) and "
+        f"Found {kinds}, with {held:,} of {counted(total, 'point')} ({percent(held / total)}) and "
         f"{counted(label_count(found.continent), 'continent')}.",
-        f"The scatter about a structure is {widths} {length_unit(points)}.",
+        f"The scatter about a structure is {widths}.",
     ]
 
 
 def describe_path(paths: Paths, points: Points) -> str:
-    unit = length_unit(points)
-    length, longest = (figure(value[0], 6) for value in (paths.length, paths.longest))
+    whole, longest = (length(value[0], points) for value in (paths.length, paths.longest))
     return (
-        f"The path has {counted(paths.legs[0], 'leg')} and is {length} {unit} long. "
-        f"Its longest leg is {longest} {unit}."
+        f"The path has {counted(paths.legs[0], 'leg')} and is {whole} long. "
+        f"Its longest leg is {longest}."
     )
 
 
@@ -106,14 +106,16 @@ def describe_links(links: Links) -> list[str]:
         lines.append("Compared the features' locations.")
     if count:
         lines.append(
-            f"Expect about {links.expected_false:,.1f} false links and "
-            f"{links.expected_missed:,.1f} missed ones."
+            f"Expect about {links.expected_false:,.0f} false links and "
+            f"{links.expected_missed:,.0f} missed ones."
         )
     return lines
 
 
-def length_unit(points: Points) -> str:
-    return "m" if points.frame.geographic else "units"
+def length(value: float, points: Points) -> str:
+    if not points.frame.geographic:
+        return f"{figure(value, 4)} units"
+    return f"{figure(value / 1000, 4)} km" if value >= 1000 else f"{figure(value)} m"
 
 
 def density_unit(frame: Frame, dimension: int, is_weighted: bool) -> str:
@@ -123,6 +125,13 @@ def density_unit(frame: Frame, dimension: int, is_weighted: bool) -> str:
 
 def unit_of(points: Points) -> str:
     return density_unit(points.frame, points.coordinates.shape[1], points.weights is not None)
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if share in (0, 1) or 0.01 <= share <= 0.99:
+        return f"{share:.0%}"
+    return "under 1%" if share < 0.5 else "over 99%"
 
 
 def counted(count: int, noun: str) -> str:

@@ -31,7 +31,7 @@ class ContinentsTool(Tool):
         "NUM_ISLANDS": "Number of islands",
         "NUM_CONTINENTS": "Number of continents",
         "NUM_SEA": "Number of sea points",
-        "EIGENGAP": "Eigengap",
+        "EIGENGAP": "Eigengap, from 0 to 1",
         "STABLE_MIN": "Sea level over which these islands stand",
         "STABLE_MAX": "Sea level up to which these islands stand",
     }
@@ -79,7 +79,9 @@ class ContinentsTool(Tool):
         yield ask.sink(
             "COASTS", "Coasts", "A polygon for each island, with its measures.", polygons
         )
-        yield ask.sink("OUTLINES", "Outlines", "A polygon for each continent.", polygons)
+        yield ask.sink(
+            "OUTLINES", "Outlines", "A polygon for each continent, with its measures.", polygons
+        )
         yield ask.sink("PEAKS", "Peaks", "Each island's densest point.", LayerKind.TypeVectorPoint)
         yield ask.sink(
             "PASSES", "Passes", "The highest ways between islands.", LayerKind.TypeVectorLine

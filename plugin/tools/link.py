@@ -31,12 +31,15 @@ class LinkTool(Tool):
 
     def parameters(self) -> Iterator[Parameter]:
         yield from linking.tables()
-        help_text = "Compared pair by pair, in order. Empty: they are paired by name and content."
+        help_text = (
+            "Compared pair by pair, in order. Empty: they are paired by name and content, leaving "
+            "out row numbers and unrelated ids."
+        )
         yield from linking.field_lists("FIELDS", "Fields", help_text)
         yield ask.flag("USE_LOCATION", "Compare locations", "Where both have geometry.", True)
         yield ask.metres("MAX_DISTANCE", "Greatest distance", "Features further apart never link.")
         options = ["One to one", "Several rows of the first table may share a partner"]
-        yield ask.choice("CARDINALITY", "Links", "How many rows may link to one.", options)
+        yield ask.choice("CARDINALITY", "Kind of link", "How many rows may link to one.", options)
         help_text = "Numbers with no counterpart in the other table, as further evidence."
         yield from map(ask.advanced, linking.field_lists("MEASURES", "Measures", help_text))
         yield from linking.settings_and_outputs()

@@ -42,19 +42,20 @@ def field_lists(name: str, title: str, help_text: str) -> Iterator[Parameter]:
 
 
 def settings_and_outputs() -> Iterator[Parameter]:
+    help_text = "Holds the partner's key, in the rows where that is known."
+    yield ask.field("KNOWN", "Field of known partners", help_text)
+    help_text = "The field whose values the known partners are named by."
+    yield ask.field("KEY_2", "Key of the second table", help_text, parent="INPUT_2")
     help_text = "At 0, the best full assignment."
     yield ask.number("THRESHOLD", "Least probability of a link", help_text, 0, 0.5, maxValue=1)
-    yield ask.number(
+    most_false = ask.number(
         "MAX_FALSE",
         "Greatest share of false links (0 to 1)",
         "Instead of the threshold: link as many as keep the expected share of false ones under it.",
         least=0,
         maxValue=1,
     )
-    help_text = "Holds the partner's key, in the rows where that is known."
-    yield ask.field("KNOWN", "Field of known partners", help_text)
-    help_text = "The field whose values the known partners are named by."
-    yield ask.field("KEY_2", "Key of the second table", help_text, parent="INPUT_2")
+    yield ask.advanced(most_false)
     help_text = "An earlier run's review table, with DECISION set to 1 for a link and 0 for none."
     yield table("DECISIONS", "Decisions", help_text, optional=True)
     prefix = QgsProcessingParameterString("PREFIX", "Prefix for joined fields", optional=True)

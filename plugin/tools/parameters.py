@@ -135,7 +135,7 @@ def min_size() -> Parameter:
     return whole_number(
         "MIN_SIZE",
         "Fewest features in an island",
-        "Leave it empty to have it follow the size of the layer.",
+        "It is never lowered. Empty: it follows the size of the layer.",
     )
 
 
@@ -191,13 +191,20 @@ def cost_parameters(default: int, exponent: float) -> Iterator[Parameter]:
         ["Longest leg (LLPD)", "Power", "Exponential", "Quadratic", "Hyperbolic cosine"],
         default,
     )
-    yield number("EXPONENT", "Exponent", "p in the power cost, t to the p.", 1, exponent)
-    yield metres(
+    yield number(
+        "EXPONENT",
+        "Exponent of the power cost",
+        "p in t to the p. Higher keeps to denser ground.",
+        1,
+        exponent,
+    )
+    scale = metres(
         "SCALE",
         "Scale",
         "s in the exponential, quadratic and hyperbolic cosine costs, on the ground. "
         "Empty: three times the median leg of the spanning tree.",
     )
+    yield advanced(scale)
 
 
 def path_settings() -> Iterator[Parameter]:

@@ -26,7 +26,7 @@ class PathTool(Tool):
         "The line carries DISTANCE (the length of one leg that would cost as much as the whole "
         "path), LENGTH, LONGEST (leg) and LEGS. Lengths are metres on the ground."
     )
-    NUMBERS: ClassVar = {"DISTANCE": "Distance"}
+    NUMBERS: ClassVar = {"DISTANCE": "g-distance of the path"}
 
     def parameters(self) -> Iterator[Parameter]:
         yield ask.points()

@@ -32,7 +32,7 @@ class StructuresTool(Tool):
         yield ask.points()
         yield ask.metres(
             "WIDTH",
-            "Scatter about a structure",
+            "Width (scatter about a structure)",
             "The standard deviation of the points about a line or sheet, on the ground. "
             "Empty: each structure's own is measured.",
         )

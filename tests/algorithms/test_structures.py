@@ -61,6 +61,14 @@ def test_a_ring_is_closed(seed):
     assert found.length == pytest.approx([2 * np.pi * 280, np.hypot(900, 300)], rel=0.03)
 
 
+@pytest.mark.parametrize("length", [70, 100, 150])
+def test_a_short_line_is_no_ring(length):
+    rng = np.random.default_rng(0)
+    line = rng.normal(np.outer(rng.random(80), [length, 0]) + 200, 3)
+    found = find_structures(np.vstack([line, 500 * rng.random((200, 2))]))
+    assert found.length == pytest.approx([length], rel=0.15)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_thin_stretch_parts_continents_but_not_the_line(seed):
     rng = np.random.default_rng(seed)

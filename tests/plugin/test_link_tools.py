@@ -6,9 +6,11 @@ from qgis.core import QgsProcessingException, QgsVectorLayer
 
 from archipelago.benchmarks.tables import f1_score, measured_twice, people
 from archipelago.plugin.resources import RESOURCES
+from archipelago.scripts.session import run_and_load
 from archipelago.tests.plugin.helpers import (
     Log,
     column,
+    drawn_colours,
     floats,
     make_layer,
     reprojected,
@@ -150,3 +152,12 @@ def test_an_empty_table_gives_empty_outputs(tool):
 def test_bad_settings_name_their_cause(settings, message):
     with pytest.raises(QgsProcessingException, match=message):
         run("link", table(FIRST), INPUT_2=table(SECOND), **settings)
+
+
+def test_the_result_loads_styled_by_how_sure_each_link_is():
+    old, new = (str(RESOURCES / f"airports_{age}.csv") for age in ("old", "new"))
+    inputs = {"INPUT": new, "INPUT_2": old}
+    output = run_and_load("archipelago:link", inputs, {"OUTPUT": "memory:"}, Log())["OUTPUT"]
+    kinds = [None if own is None else own >= 0.95 for own in column(output, "LINK_PROB")]
+    pairs = set(zip(drawn_colours(output), kinds))
+    assert len(pairs) == len(dict(pairs)) == len(set(kinds)) >= 2

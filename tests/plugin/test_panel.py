@@ -1,10 +1,12 @@
 """The sea level panel, the menu and the example models."""
 
+from time import monotonic
+
 import numpy as np
 import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProject
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QDeadlineTimer, QPoint, Qt
+from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 
 from archipelago.plugin.desktop import Desktop
@@ -43,9 +45,9 @@ def dock(desktop, layer, qgis_canvas):
 
 
 def wait_until(is_so):
-    deadline = QDeadlineTimer(30_000)
+    deadline = monotonic() + 30
     while not is_so():
-        assert not deadline.hasExpired()
+        assert monotonic() < deadline
         QTest.qWait(10)
 
 
