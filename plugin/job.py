@@ -13,7 +13,9 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameters,
+    QgsProperty,
 )
 
 if TYPE_CHECKING:
@@ -60,8 +62,19 @@ class Job:
     def wants(self, name: str) -> bool:
         """Whether an optional layer or output was given."""
         value = self.parameters.get(name)
-        # A layer with no features is false.
+        # Batch mode wraps even a blank output, and a layer with no features is false.
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            return bool(self.target(name))
         return isinstance(value, QgsMapLayer) or bool(value)
+
+    def target(self, name: str) -> str:
+        """An output as it was given. `parameterAsOutputLayer` would have it loaded twice."""
+        target = self.parameters.get(name) or ""
+        if isinstance(target, QgsProcessingOutputLayerDefinition):
+            target = target.sink
+        if isinstance(target, QgsProperty):
+            target = target.valueAsString(self.context.expressionContext())[0]
+        return str(target)
 
     def layer(self, name: str) -> QgsMapLayer | None:
         """The layer behind an input, if there is one."""

@@ -10,7 +10,6 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
-    QgsProperty,
     QgsProviderRegistry,
 )
 
@@ -44,23 +43,13 @@ def own_file(job: Job, name: str) -> Path | None:
     """The file that an output makes anew and has to itself, if it does."""
     given, (path, _) = job.parameters.get(name), destination(job, name)
     is_appended = isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
-    is_table = _target(job, name).startswith("ogr:") or "|" in _target(job, name)
+    is_table = job.target(name).startswith("ogr:") or "|" in job.target(name)
     return path if path.suffix and not (is_appended or is_table) else None
-
-
-def _target(job: Job, name: str) -> str:
-    # Not parameterAsOutputLayer, which would have QGIS load the layer a second time.
-    target = job.parameters.get(name) or ""
-    if isinstance(target, QgsProcessingOutputLayerDefinition):
-        target = target.sink
-    if isinstance(target, QgsProperty):
-        target = target.valueAsString(job.context.expressionContext())[0]
-    return str(target)
 
 
 def destination(job: Job, name: str) -> Place:
     """Where an output goes. A layer in memory or in a database has a path with no suffix."""
-    target = _target(job, name)
+    target = job.target(name)
     if target.startswith("ogr:dbname="):
         uri = QgsDataSourceUri(target[len("ogr:") :])
         return Path(uri.database()), uri.table().lower()

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsVectorLayer,
 )
@@ -177,6 +178,12 @@ def _tool(trial):
     return QgsApplication.processingRegistry().createAlgorithmById(f"archipelago:{trial.tool}")
 
 
+def outputs_left_blank_in_batch_mode(trial):
+    names = {own.name() for own in _tool(trial).destinationParameterDefinitions()} - {"OUTPUT"}
+    blanks = {n: "" if n == "REPORT" else QgsProcessingOutputLayerDefinition("") for n in names}
+    trial.expect_usual(make_usual(), **blanks)
+
+
 def a_cancel_at_any_stage(trial):
     parameters = {"INPUT": make_usual(), "OUTPUT": "memory:", **trial.parameters()}
     for stage in (0, 30, 60, 85):
@@ -231,6 +238,7 @@ def a_missing_library(trial):
         what_the_user_sees,
         outputs_that_must_not_be_written,
         markup_in_names,
+        outputs_left_blank_in_batch_mode,
         a_cancel_at_any_stage,
         twice_in_the_background,
         a_missing_library,
