@@ -179,7 +179,8 @@ def _tool(trial):
 
 
 def outputs_left_blank_in_batch_mode(trial):
-    names = {own.name() for own in _tool(trial).destinationParameterDefinitions()} - {"OUTPUT"}
+    tool = _tool(trial)
+    names = {own.name() for own in tool.destinationParameterDefinitions()} - {"OUTPUT"}
     blanks = {n: "" if n == "REPORT" else QgsProcessingOutputLayerDefinition("") for n in names}
     trial.expect_usual(make_usual(), **blanks)
 
