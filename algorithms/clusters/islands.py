@@ -75,22 +75,14 @@ class Islands:
     @property
     def pass_prominence(self) -> Floats:
         """For each pass of `tree`, how far it lies under the lower of the peaks that it parts."""
-        return self._highest(self.peak)[self.tree.children].min(axis=1) - self.tree.pass_height
-
-    def key_pass(self, peak: Floats) -> Floats:
-        """For each island, the height of its highest way to one with a higher peak, or -inf."""
-        rank = np.argsort(np.argsort(peak, kind="stable"))
-        lower = self._highest(rank.astype(float))[self.tree.children].min(axis=1).astype(int)
-        height = np.full(self.count, -np.inf)
-        height[lower] = self.tree.pass_height
-        return height[rank]
+        return (
+            self.tree.highest_peak(self.peak)[self.tree.children].min(axis=1)
+            - self.tree.pass_height
+        )
 
     @property
     def _passes(self) -> Integers:
         return np.flatnonzero(np.diff(self.of_basin[self.land.tree.shores]).ravel())
-
-    def _highest(self, value: Floats) -> Floats:
-        return self.tree.highest(np.append(value, np.full(self.count - 1, -np.inf)))
 
 
 def prominent_islands(land: Landform, min_size: int | None) -> Islands | None:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import eigvalsh
 from scipy.sparse import csr_matrix
 
-from ..arrays import Floats, Integers, evenly_chosen
+from ..arrays import Floats, Integers, evenly_chosen, unit_vectors
 from ..distances.costs import Cost
 from ..distances.graph import nearest_sources, short_legs
 from ..distances.matrix import path_distances
@@ -60,7 +60,7 @@ class Landmarks:
         embedding = embed(affinity, self.mass[kept], count, laplacian)
         place = (stake @ embedding)[placed] / weight[placed, None]
         if laplacian == "symmetric":
-            place /= np.maximum(np.linalg.norm(place, axis=1, keepdims=True), np.finfo(float).tiny)
+            place = unit_vectors(place)
         seed = np.full(self.islands.count, -1)
         seed[placed] = label_rows(place)
         # Islands that were set aside make up the count, or else follow their highest pass.

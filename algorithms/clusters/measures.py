@@ -74,7 +74,7 @@ def measure_islands(result: Archipelago) -> IslandTable:
                 share=islands.dry_weight / islands.dry_weight.sum(),
                 summit=survey.island_places,
                 peak=as_density(height),
-                prominence=as_density(height) - as_density(islands.key_pass(height)),
+                prominence=as_density(height) - as_density(islands.tree.key_pass(height)),
             )
         )
     return _stack(IslandTable, tables, sort_by="island")

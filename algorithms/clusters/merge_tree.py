@@ -67,6 +67,18 @@ class MergeTree:
             best[parent] = max(best[parent], best[left], best[right])
         return np.array(best)
 
+    def highest_peak(self, peak: Floats) -> Floats:
+        """The same, given values for the basins alone."""
+        return self.highest(np.append(peak, np.full(self.basins - 1, -np.inf)))
+
+    def key_pass(self, peak: Floats) -> Floats:
+        """For each basin, the height of its highest way to one with a higher peak, or -inf."""
+        rank = np.argsort(np.argsort(peak, kind="stable"))
+        lower = self.highest_peak(rank.astype(float))[self.children].min(axis=1).astype(int)
+        height = np.full(self.basins, -np.inf)
+        height[lower] = self.pass_height
+        return height[rank]
+
     def top_of(self, is_top: Mask) -> Integers:
         """For each node, the first marked node on its way up; the root if there is none."""
         return follow(np.where(is_top, np.arange(self.nodes), self.parent))

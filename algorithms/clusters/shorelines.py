@@ -31,11 +31,6 @@ class Shorelines:
 def name_shorelines(tides: Tides) -> Shorelines:
     tree, level = tides.relief.tree, tides.relief.level
     peak = greatest_of_each(level, tides.land.basin, tree.basins)
-    order = np.argsort(peak, kind="stable")
-    rank = np.argsort(order).astype(float)
-    highest = tree.highest(np.append(rank, np.full(tree.basins - 1, -np.inf)))
-    lower = order[highest[tree.children].min(axis=1).astype(int)]
-    prominence = np.full(tree.basins, np.inf)
-    prominence[lower] = peak[lower] - tree.pass_height
-    name = np.argsort(np.argsort(-prominence, kind="stable"))
+    rank = np.argsort(np.argsort(peak, kind="stable")).astype(float)
+    name = np.argsort(np.argsort(tree.key_pass(peak) - peak, kind="stable"))
     return Shorelines(tides, as_density(level), rank, name)

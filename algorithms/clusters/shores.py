@@ -23,7 +23,7 @@ def draw_shores(islands: Islands, continent: Integers) -> tuple[Islands, Integer
     shore = np.array([_shore_of(islands, sites) for sites in members])[continent]
 
     # A low island that clearly stands apart is a landmass of its own.
-    key_pass = islands.key_pass(islands.peak)
+    key_pass = islands.tree.key_pass(islands.peak)
     apart = np.flatnonzero((islands.peak < shore) & (islands.peak - key_pass >= islands.chance))
     if len(apart):
         members = members_of_each(islands.of_site, islands.count)

@@ -15,7 +15,7 @@ from functools import cache
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Integers, Mask, norms
+from ..arrays import Floats, Integers, Mask, norms, unit_vectors
 from ..errors import InputError
 from ..progress import Progress
 from ..space.ground import Globe, Ground
@@ -93,7 +93,7 @@ class LegSearch:
         is_flat = np.ones(len(places), bool)
         if isinstance(self.ground, Globe):
             is_flat = reach[:, 0] < FLAT_REACH * self.ground.semi_major
-            up = places / norms(places)[:, None]
+            up = unit_vectors(places)
             across = np.cross(np.eye(3)[np.abs(up).argmin(axis=1)], up)
             step = step @ np.stack([across, np.cross(up, across)], axis=2)
         second = self.cost.longest_second_leg(first, reach)

@@ -76,8 +76,7 @@ def find_geodesics(
     start, end, routes = _find_routes(surface, first, last, listed, beta, progress.part(0.1, 0.6))
     lines: list[Floats] = [np.empty((0, 2))] * len(start)
     length, cost, bottleneck = np.full((3, len(start)), np.nan)
-    for done, (row, nodes) in enumerate(routes.items()):
-        progress.reach(0.6 + 0.4 * done / len(routes))
+    for row, nodes in progress.part(0.6, 1).each(routes.items()):
         route = route_spots(surface, first[start[row]], nodes, last[end[row]])
         curve = relax(surface, route, beta, progress)
         lines[row] = surface.coordinates(curve)

@@ -130,8 +130,7 @@ def _measure_lines(
 ) -> tuple[Floats, Floats, Integers]:
     """Each line's length, its longest leg and its number of legs."""
     length, longest = np.full((2, len(lines)), np.nan)
-    for row, line in enumerate(lines):
-        progress.check()
+    for row, line in enumerate(progress.part(0.97, 1).each(lines)):
         if len(line):
             legs = leg_lengths(ground, line)
             length[row], longest[row] = legs.sum(), legs.max(initial=0)

@@ -7,7 +7,7 @@ from scipy.linalg import solve_banded
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, logsumexp
 
-from ..arrays import Floats, Mask, norms
+from ..arrays import Floats, Mask, norms, unit_vectors
 from ..progress import Progress
 from .surface import Surface
 
@@ -58,7 +58,7 @@ def _newton_move(surface: Surface, curve: Floats, beta: float) -> tuple[Floats, 
     """
     step = np.diff(curve, axis=0)
     tangent = gaussian_filter1d(np.gradient(curve, axis=0), 2, axis=0, mode="nearest")
-    normal = tangent[:, ::-1] * [1, -1] / np.maximum(norms(tangent), 1e-12)[:, None]
+    normal = unit_vectors(tangent)[:, ::-1] * [1, -1]
     nudge = 0.02 * np.maximum(norms(step), 1e-6)[:, None]
 
     def cost(tail: int, head: int) -> Floats:

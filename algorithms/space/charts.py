@@ -7,7 +7,7 @@ from typing import Union
 
 import numpy as np
 
-from ..arrays import Floats, evenly_chosen
+from ..arrays import Floats, evenly_chosen, unit_vectors
 from .ground import Globe, Ground
 from .neighbours import search_tree
 
@@ -73,11 +73,9 @@ def chart_for(ground: Ground, coordinates: Floats) -> Chart:
     spots = np.vstack([-seen[len(seen) // 2], _directions(ground, spiral)])
     clearance = search_tree(seen).query(spots, eps=0.05)[0]
     centre = -spots[0 if clearance[0] > 1 else clearance.argmax()]
-    x = np.cross(np.eye(3)[np.abs(centre).argmin()], centre)
-    x /= np.linalg.norm(x)
+    x = unit_vectors(np.cross(np.eye(3)[np.abs(centre).argmin()], centre))
     return GlobeChart(ground, np.array([x, np.cross(centre, x), centre]))
 
 
 def _directions(globe: Globe, coordinates: Floats) -> Floats:
-    positions = globe.positions(coordinates[:, :2])
-    return positions / np.linalg.norm(positions, axis=1, keepdims=True)
+    return unit_vectors(globe.positions(coordinates[:, :2]))

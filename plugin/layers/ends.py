@@ -12,17 +12,9 @@ from ...algorithms.arrays import Floats, Integers
 from ...algorithms.paths.heights import with_heights
 from ...algorithms.paths.pairing import check_pair_count
 from ..job import Job
+from .columns import Column, as_numbers, feature_ids, key_spelling, rows_by_key
 from .frame import Frame
-from .reader import (
-    Column,
-    Points,
-    as_numbers,
-    frame_of,
-    key_spelling,
-    read_rows,
-    rows_by_key,
-)
-from .writer import feature_ids
+from .reader import Points, frame_of, read_rows
 
 
 @dataclass(frozen=True)

@@ -22,17 +22,9 @@ from ...algorithms.clusters.measures import IslandTable
 from ...algorithms.space.shapes import drawn_point
 from ..job import Job
 from ..presentation import styles
-from .reader import Column, Points
-from .writer import (
-    Shape,
-    Shapes,
-    drawn,
-    labels,
-    numbers,
-    whole_numbers,
-    write_input_with,
-    write_new,
-)
+from .columns import Column, labels, numbers, whole_numbers
+from .reader import Points
+from .writer import Shape, Shapes, drawn, write_input_with, write_new
 
 # About how long each takes to write.
 SHARES = {"OUTPUT": 20, "COASTS": 10, "OUTLINES": 10, "PEAKS": 1, "PASSES": 1}

@@ -9,10 +9,10 @@ from ...algorithms.arrays import Floats, Integers
 from ..job import Job
 from ..presentation import styles
 from ..presentation.summary import describe_links
+from .columns import Column, feature_ids, numbers, whole_numbers
 from .path_layers import write_lines
-from .reader import Column
 from .tables import Table, locations
-from .writer import feature_ids, numbers, whole_numbers, write_input_with, write_new, write_rows
+from .writer import write_input_with, write_new, write_rows
 
 # Pairs whose probability is between these are worth a person's look.
 DOUBTFUL = (0.1, 0.95)

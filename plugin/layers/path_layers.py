@@ -12,10 +12,10 @@ from ...algorithms.paths.geodesics import Geodesics
 from ...algorithms.paths.paths import Paths
 from ..job import Job
 from ..presentation import styles
+from .columns import Column, numbers, whole_numbers
 from .ends import Ends
 from .frame import Frame
-from .reader import Column
-from .writer import Shapes, line_shape, numbers, whole_numbers, write_new
+from .writer import Shapes, line_shape, write_new
 
 
 def path_measures(paths: Paths) -> list[Column]:

@@ -7,8 +7,9 @@ import numpy as np
 from ...algorithms import Progress, SeaLevels, trace_cluster_tree
 from ..job import Job
 from ..presentation import styles
+from .columns import labels, numbers, whole_numbers
 from .reader import Points
-from .writer import Shape, drawn, labels, numbers, whole_numbers, write_new
+from .writer import Shape, drawn, write_new
 
 
 def write_sea_level_layers(job: Job, points: Points, levels: SeaLevels, progress: Progress) -> None:

@@ -7,9 +7,10 @@ import numpy as np
 from ...algorithms import Progress, Structures
 from ..job import Job
 from ..presentation.styles import StructurePalette
+from .columns import labels, numbers, whole_numbers
 from .path_layers import write_lines
 from .reader import Points
-from .writer import labels, numbers, whole_numbers, write_input_with
+from .writer import write_input_with
 
 
 def write_structure_layers(job: Job, points: Points, found: Structures, progress: Progress) -> None:

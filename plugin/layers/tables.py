@@ -14,18 +14,9 @@ from ...algorithms import Progress
 from ...algorithms.arrays import Floats
 from ...algorithms.linkage.values import Field, as_measures
 from ..job import Job
+from .columns import Column, is_null, key_spelling, rows_by_key
 from .frame import Frame
-from .reader import (
-    Column,
-    Rows,
-    field_index,
-    frame_of,
-    is_null,
-    key_spelling,
-    open_source,
-    read_features,
-    rows_by_key,
-)
+from .reader import Rows, field_index, frame_of, open_source, read_features
 
 Pair = tuple[int, int]
 

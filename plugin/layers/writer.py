@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain
-from math import isfinite
-from sqlite3 import Error as SqliteError
 from typing import NamedTuple
 
 from qgis.core import (
-    Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeature,
-    QgsFeatureSink,
-    QgsField,
     QgsFields,
     QgsGeometry,
-    QgsProcessingException,
     QgsProcessingUtils,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import QMetaType, QVariant
 from shapely.geometry.base import BaseGeometry
 
 from ...algorithms import Progress
-from ...algorithms.arrays import Floats, Integers
+from ...algorithms.arrays import Integers
 from ..job import Job
 from ..presentation.styles import Style, style_on_load
-from .formats import layer_options, refuse_loss
+from .columns import Column
 from .frame import Frame
-from .geopackage import Package
-from .overwriting import destination, own_file
 from .places import BATCH, Batches, batched
-from .reader import Column, Rows
+from .reader import Rows
+from .sinks import Schema, copied_in_bulk, write_features
 
-# QgsField takes QMetaType from QGIS 3.38, and deprecates QVariant there.
-FieldType = QMetaType.Type if Qgis.QGIS_VERSION_INT >= 33800 else QVariant
 Shape = QgsWkbTypes.Type
 
 
@@ -57,31 +45,6 @@ def drawn(kind: QgsWkbTypes.Type, shapes: Sequence[BaseGeometry], frame: Frame) 
     return Shapes(kind, frame.crs, lambda rows: map(frame.to_layer, shapes[rows]))
 
 
-class _Schema(NamedTuple):
-    fields: QgsFields
-    shape: QgsWkbTypes.Type
-    crs: QgsCoordinateReferenceSystem
-
-
-def whole_numbers(name: str, values: Integers) -> Column:
-    return Column(QgsField(name, FieldType.Int), values.tolist())
-
-
-def feature_ids(name: str, ids: Integers) -> Column:
-    return Column(QgsField(name, FieldType.LongLong), ids.tolist())
-
-
-def labels(name: str, values: Integers) -> Column:
-    """The engine's labels as users see them: from 1, and NULL for none."""
-    numbers = [label + 1 if label >= 0 else None for label in values.tolist()]
-    return Column(QgsField(name, FieldType.Int), numbers)
-
-
-def numbers(name: str, values: Floats) -> Column:
-    finite = [value if isfinite(value) else None for value in values.astype(float).tolist()]
-    return Column(QgsField(name, FieldType.Double), finite)
-
-
 def line_shape(dimension: int) -> QgsWkbTypes.Type:
     return Shape.MultiLineStringZ if dimension == 3 else Shape.MultiLineString
 
@@ -92,9 +55,9 @@ def write_input_with(
     """OUTPUT: the input's features with more fields. The features are changed in place."""
     source = layer.source
     fields = QgsProcessingUtils.combineFields(source.fields(), _fields(columns))
-    schema = _Schema(fields, source.wkbType(), source.sourceCrs())
-    if not _copied_in_bulk(job, layer.package, schema, columns, progress):
-        _write(job, "OUTPUT", schema, partial(_widened, layer, columns), progress)
+    schema = Schema(fields, source.wkbType(), source.sourceCrs())
+    if not copied_in_bulk(job, layer.package, schema, columns, progress):
+        write_features(job, "OUTPUT", schema, partial(_widened, layer, columns), progress)
     style_on_load(job, "OUTPUT", style, [column.field.name() for column in columns])
 
 
@@ -113,8 +76,10 @@ def _widened(layer: Rows, columns: Sequence[Column], progress: Progress) -> Batc
 def write_rows(job: Job, name: str, layer: Rows, rows: Integers, progress: Progress) -> None:
     """An output of some of a layer's held features, as they are."""
     source, features = layer.source, [layer.held[row] for row in rows.tolist()]
-    schema = _Schema(source.fields(), source.wkbType(), source.sourceCrs())
-    _write(job, name, schema, lambda step: batched(iter(features), len(features), step), progress)
+    schema = Schema(source.fields(), source.wkbType(), source.sourceCrs())
+    write_features(
+        job, name, schema, lambda step: batched(iter(features), len(features), step), progress
+    )
 
 
 def write_new(
@@ -126,7 +91,7 @@ def write_new(
     style: Style | None = None,
 ) -> None:
     """An output made of new features; with no shapes, a table."""
-    schema = _Schema(_fields(columns), shapes.kind, shapes.crs)
+    schema = Schema(_fields(columns), shapes.kind, shapes.crs)
 
     def batches(step: Progress) -> Batches:
         for rows in step.chunks(len(columns[0].values), BATCH):
@@ -138,7 +103,7 @@ def write_new(
                 feature.setGeometry(geometry)
             yield features
 
-    _write(job, name, schema, batches, progress)
+    write_features(job, name, schema, batches, progress)
     if style:
         style_on_load(job, name, style, [column.field.name() for column in columns])
 
@@ -151,73 +116,3 @@ def _fields(columns: Sequence[Column]) -> QgsFields:
         one.append(column.field)
         fields = QgsProcessingUtils.combineFields(fields, one)
     return fields
-
-
-def _copied_in_bulk(
-    job: Job,
-    package: Package | None,
-    schema: _Schema,
-    columns: Sequence[Column],
-    progress: Progress,
-) -> bool:
-    path, values = own_file(job, "OUTPUT"), [column.values for column in columns]
-    if not (package and path and path.suffix.lower() == ".gpkg" and package.can_copy(values)):
-        return False
-    # QGIS makes the empty layer, so it is the one that the features would have gone into.
-    _open_sink(job, "OUTPUT", schema, [])
-    with _whole_or_none(job, "OUTPUT"):
-        return package.copy_into(path, values, progress)
-
-
-def _write(
-    job: Job, name: str, schema: _Schema, make: Callable[[Progress], Batches], progress: Progress
-) -> None:
-    batches, options = make(progress), []
-    # A file's format may not hold every feature, so all are looked at before it is touched.
-    if suffix := destination(job, name)[0].suffix.lower():
-        features = list(chain.from_iterable(make(progress.part(0, 0.3))))
-        refuse_loss(name, suffix, schema.fields, schema.shape, features)
-        options = layer_options(suffix, schema.fields, features)
-        batches = batched(iter(features), len(features), progress.part(0.3, 1))
-    sink = _open_sink(job, name, schema, options)
-    with _whole_or_none(job, name):
-        try:
-            flag = QgsFeatureSink.Flag.FastInsert
-            if not (all(sink.addFeatures(batch, flag) for batch in batches) and sink.flushBuffer()):
-                raise OSError(sink.lastError())
-        finally:
-            del sink
-    if suffix == ".shp" and schema.shape == Shape.NoGeometry:
-        _point_to_table(job, name)
-
-
-def _point_to_table(job: Job, name: str) -> None:
-    """A Shapefile with no shapes is only its .dbf, so that is what to open."""
-    asked, loading = job.results[name], job.context.layersToLoadOnCompletion()
-    job.results[name] = written = asked[: -len("shp")] + "dbf"
-    if asked in loading:
-        loading[written] = loading.pop(asked)
-        job.context.setLayersToLoadOnCompletion(loading)
-
-
-def _open_sink(job: Job, name: str, schema: _Schema, options: list[str]) -> QgsFeatureSink:
-    sink, job.results[name] = job.tool.parameterAsSink(
-        job.parameters, name, job.context, *schema, layerOptions=options
-    )
-    if sink is None:
-        raise QgsProcessingException(job.tool.invalidSinkError(job.parameters, name))
-    return sink
-
-
-@contextmanager
-def _whole_or_none(job: Job, name: str) -> Iterator[None]:
-    """A file that a cancel or an error cuts short is removed, so that it can't pass for whole."""
-    try:
-        yield
-    except Exception as error:
-        if path := own_file(job, name):
-            for file in (path, path.with_name(f"{path.name}-journal")):
-                file.unlink(missing_ok=True)
-        if isinstance(error, (OSError, RuntimeError, SqliteError)):
-            raise QgsProcessingException(f"{name} could not be written: {error}") from error
-        raise

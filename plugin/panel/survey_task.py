@@ -17,9 +17,9 @@ from qgis.core import (
 from ...algorithms import Cancelled, InputError, Progress, SeaLevels, find_sea_levels
 from ...algorithms.arrays import Floats
 from ...algorithms.clusters.shorelines import Shorelines, name_shorelines
+from ..layers.columns import Column, as_weights
 from ..layers.frame import Frame
 from ..layers.places import batched, places_of
-from ..layers.reader import Column, as_weights
 from ..presentation.summary import NO_SEA_LEVEL, density_unit
 
 

@@ -17,7 +17,7 @@ from ..job import Job
 from ..layers.reader import Points
 from . import charts, page
 from .styles import colour
-from .summary import figure, unit_of
+from .summary import figure, percent, unit_of
 
 MOST_CONTINENTS = 200
 MOST_SEA_LEVELS = 5
@@ -62,7 +62,7 @@ def _evidence(
             page.table(
                 ["Sea level", "Stable from", "Stable to", "Islands", "Land share"],
                 (
-                    [figure(b, 15), figure(low), figure(high), f"{n:,}", f"{dry:.0%}"]
+                    [figure(b, 15), figure(low), figure(high), f"{n:,}", percent(dry)]
                     for b, low, high, n, dry in rows
                 ),
             ),

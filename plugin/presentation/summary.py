@@ -7,8 +7,9 @@ import numpy as np
 from ...algorithms import Archipelago, Links, SeaLevels, Structures
 from ...algorithms.arrays import Floats, label_count
 from ...algorithms.paths.paths import Catchments, Paths
+from ..layers.columns import Column
 from ..layers.frame import Frame
-from ..layers.reader import Column, Points
+from ..layers.reader import Points
 
 NAMED_GROUPS = 5
 NO_SEA_LEVEL = "No sea level leaves an island: there are too few points that count."

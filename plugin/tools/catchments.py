@@ -38,9 +38,10 @@ class CatchmentsTool(Tool):
 
     def work(self, job: Job) -> None:
         from ...algorithms import find_catchments
+        from ..layers.columns import numbers
         from ..layers.ends import read_ends
         from ..layers.reader import read_points
-        from ..layers.writer import numbers, write_input_with
+        from ..layers.writer import write_input_with
         from ..presentation import styles
         from ..presentation.summary import describe_catchments
 

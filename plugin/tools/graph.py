@@ -35,9 +35,9 @@ class GraphTool(Tool):
         import numpy as np
 
         from ...algorithms import find_graph
+        from ..layers.columns import feature_ids, numbers
         from ..layers.path_layers import write_lines
         from ..layers.reader import read_points
-        from ..layers.writer import feature_ids, numbers
         from ..presentation import styles
         from ..presentation.summary import counted
 

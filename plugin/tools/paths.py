@@ -36,10 +36,11 @@ class PathsTool(Tool):
     def work(self, job: Job) -> None:
         from ...algorithms import find_paths
         from ...algorithms.paths.paths import MOST_LINES
+        from ..layers.columns import numbers
         from ..layers.ends import chosen_pairs, read_ends
         from ..layers.path_layers import path_measures, write_lines
         from ..layers.reader import read_points
-        from ..layers.writer import numbers, write_new
+        from ..layers.writer import write_new
         from ..presentation.summary import describe_pairs
 
         cost, has_lines = ask.chosen_cost(job), job.wants("OUTPUT")

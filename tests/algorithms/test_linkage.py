@@ -12,6 +12,8 @@ from archipelago.algorithms import InputError, link_measures, link_records
 from archipelago.algorithms.linkage.alignment import Scores
 from archipelago.algorithms.linkage.matcher import make_rules
 from archipelago.algorithms.linkage.values import fold, read_number
+from archipelago.algorithms.linkage.words import sharing_two_words
+from archipelago.algorithms.progress import SILENT
 from archipelago.benchmarks.tables import f1_score, measured_twice, people
 
 FIRST, SECOND, TRUTH = people(400, slips=0.4)
@@ -235,3 +237,21 @@ def test_bad_input_names_its_cause():
         link_records(FIRST, SECOND, max_distance=5)
     with pytest.raises(InputError, match="500 by 500"):
         link_measures(*measured_twice(0, (600, 600))[:2])
+
+
+def test_rows_that_share_two_words_are_found():
+    rng = np.random.default_rng(0)
+    texts = ["", *(f"w{n} x{n % 7}" for n in range(60))]
+    spellings = [(texts, rng.integers(61, size=80)), (["", *"abcdefgh"], rng.integers(9, size=80))]
+    words = [{w for own, code in spellings for w in own[code[row]].split()} for row in range(80)]
+    expected = {(a, b) for a in range(40) for b in range(40) if len(words[a] & words[40 + b]) > 1}
+    assert set(zip(*np.hstack(list(sharing_two_words(spellings, 40, SILENT))))) == expected
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_large_tables_link_as_well_as_small_ones(blank):
+    first, second, truth = people(21_000)
+    if blank:
+        first, second = ({name: [None] * 21_000 for name in first} for _ in range(2))
+    partner = link_records(first, second, fields=[(name, name) for name in first]).partner
+    assert (partner < 0).all() if blank else f1_score(partner, truth) > 0.99

@@ -18,7 +18,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
-from archipelago.plugin.layers.writer import FieldType
+from archipelago.plugin.layers.columns import FieldType
 from archipelago.plugin.provider import TOOLS
 from archipelago.tests.plugin.helpers import (
     column,

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from osgeo import gdal, ogr
 from qgis.core import (
+    Qgis,
     QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsField,
@@ -21,7 +22,7 @@ from qgis.core import (
 )
 
 from archipelago.plugin.layers import geopackage
-from archipelago.plugin.layers.writer import FieldType
+from archipelago.plugin.layers.columns import FieldType
 from archipelago.tests.cases import towns
 from archipelago.tests.plugin.helpers import column, make_layer, run
 
@@ -129,6 +130,13 @@ def test_it_stands_aside_for_what_is_not_in_the_file(tmp_path, copies, change):
     assert ("answer" in output.fields().names()) == (change == "virtual")
     assert output.crs() == layer.crs()
     layer.rollBack()
+
+
+@pytest.mark.skipif(Qgis.QGIS_VERSION_INT < 32800, reason="It can't add to a file that is open.")
+def test_another_table_of_the_input_can_take_the_result(tmp_path):
+    path = package(tmp_path / "in.gpkg")
+    output = run("continents", str(path), OUTPUT=f"ogr:dbname='{path}' table=\"new\" (geom)")
+    assert set(column(QgsVectorLayer(output["OUTPUT"]), "ISLAND")) == {1, 2, 3, None}
 
 
 def test_rows_in_the_write_ahead_log_are_copied(tmp_path, copies):

@@ -1,5 +1,6 @@
 """The sea level panel, the menu and the example models."""
 
+import doctest
 from time import monotonic
 
 import numpy as np
@@ -9,7 +10,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 
-from archipelago.plugin.desktop import Desktop
+from archipelago.plugin.desktop import Desktop, add_samples
 from archipelago.plugin.panel.overlay import WATER
 from archipelago.plugin.resources import MODELS
 from archipelago.tests.cases import towns
@@ -139,6 +140,12 @@ def test_a_cancel_and_bad_input_are_told(dock):
         dock.layers.setLayer(QgsProject.instance().addMapLayer(make_layer(places)))
         assert message in ready(dock).status.text()
         assert not dock.button.isEnabled()
+
+
+def test_the_console_example_runs():
+    add_samples()
+    outcome = doctest.testfile(str(MODELS.parents[1] / "docs/python.md"), False, encoding="utf-8")
+    assert outcome.attempted > outcome.failed == 0
 
 
 def run_model(name, **inputs):

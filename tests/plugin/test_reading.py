@@ -11,7 +11,7 @@ from qgis.core import (
 )
 
 from archipelago.algorithms import find_continents
-from archipelago.plugin.layers.writer import FieldType
+from archipelago.plugin.layers.columns import FieldType
 from archipelago.tests.cases import blobs, towns
 from archipelago.tests.plugin.helpers import (
     Log,
