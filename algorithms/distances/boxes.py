@@ -41,6 +41,10 @@ class Boxes:
         behind = self.low.take(second, axis=0) - self.high.take(first, axis=0)
         return norms(np.maximum(np.maximum(ahead, behind), 0))
 
+    def gaps_from(self, positions: Floats, box: Integers) -> Floats:
+        low, high = self.low.take(box, axis=0), self.high.take(box, axis=0)
+        return norms(positions - positions.clip(low, high))
+
 
 def box_sites(positions: Floats, leaf_sites: int = LEAF_SITES) -> Boxes:
     """Boxes made by halving runs. They are valid in any order, and tight in the sites' own."""

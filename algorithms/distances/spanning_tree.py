@@ -191,8 +191,15 @@ class _Forest:
             kept = kept[np.argsort(least[kept], kind="stable")]
             here, there = here[kept], there[kept]
             if here[0] >= boxes.first_leaf:
-                start = boxes.leaf_sites[here - boxes.first_leaf][:, :, None]
-                self._offer(exits, start, boxes.leaf_sites[there - boxes.first_leaf][:, None])
+                # Most sites of a leaf can't beat their piece's exit, as it is by now.
+                start = boxes.leaf_sites[here - boxes.first_leaf]
+                own = piece.take(start)
+                is_open = in_doubt.take(start) & (own != sole_piece[there, None])
+                start, there, own = start[is_open], there[is_open.nonzero()[0]], own[is_open]
+                least = boxes.gaps_from(self.legs.positions.take(start, axis=0), there)
+                is_open = np.maximum(least * stretch[there], floor[there]) < exits.cost.take(own)
+                ends = boxes.leaf_sites[there[is_open] - boxes.first_leaf]
+                self._offer(exits, start[is_open, None], ends)
                 continue
             self._offer(exits, any_site[here], any_site[there])
             here = (2 * here[:, None] + [0, 0, 1, 1]).ravel()

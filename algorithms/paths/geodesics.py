@@ -58,6 +58,11 @@ def find_geodesics(
     if {origins.shape[1], goals.shape[1]} != {2}:
         raise InputError("The starts and ends of geodesics must have two coordinates.")
     listed = listed_pairs(pairs, len(origins), len(goals), MOST_GEODESICS)
+    # In units of the time to smooth one point.
+    points = 0 if isinstance(density, Surface) else len(as_points(density))
+    smoothing, routing, relaxing = progress.shares(
+        [points, 20_000 * len(origins), 20_000 * len(goals)]
+    )
     if not isinstance(density, Surface):
         surface = smooth_points(
             density,
@@ -65,7 +70,7 @@ def find_geodesics(
             weights=weights,
             bandwidth=bandwidth,
             geographic=geographic,
-            progress=progress.part(0, 0.1),
+            progress=smoothing,
         )
     elif weights is None and bandwidth is None:
         surface = density
@@ -73,10 +78,10 @@ def find_geodesics(
         raise InputError("A weight and a bandwidth are for points. A raster is used as it is.")
 
     first, last = surface.spots(origins), surface.spots(goals)
-    start, end, routes = _find_routes(surface, first, last, listed, beta, progress.part(0.1, 0.6))
+    start, end, routes = _find_routes(surface, first, last, listed, beta, routing)
     lines: list[Floats] = [np.empty((0, 2))] * len(start)
     length, cost, bottleneck = np.full((3, len(start)), np.nan)
-    for row, nodes in progress.part(0.6, 1).each(routes.items()):
+    for row, nodes in relaxing.each(routes.items()):
         route = route_spots(surface, first[start[row]], nodes, last[end[row]])
         curve = relax(surface, route, beta, progress)
         lines[row] = surface.coordinates(curve)

@@ -24,7 +24,7 @@ from qgis.core import (
 from archipelago.plugin.layers import geopackage
 from archipelago.plugin.layers.columns import FieldType
 from archipelago.tests.cases import towns
-from archipelago.tests.plugin.helpers import column, make_layer, run
+from archipelago.tests.plugin.helpers import column, make_layer, run, saved
 
 PLACES, _ = towns()
 pytestmark = pytest.mark.skipif(
@@ -134,8 +134,8 @@ def test_it_stands_aside_for_what_is_not_in_the_file(tmp_path, copies, change):
 
 @pytest.mark.skipif(Qgis.QGIS_VERSION_INT < 32800, reason="It can't add to a file that is open.")
 def test_another_table_of_the_input_can_take_the_result(tmp_path):
-    path = package(tmp_path / "in.gpkg")
-    output = run("continents", str(path), OUTPUT=f"ogr:dbname='{path}' table=\"new\" (geom)")
+    layer = saved(make_layer(PLACES), path := tmp_path / "in.gpkg")
+    output = run("continents", layer, OUTPUT=f"ogr:dbname='{path}' table=\"new\" (geom)")
     assert set(column(QgsVectorLayer(output["OUTPUT"]), "ISLAND")) == {1, 2, 3, None}
 
 
