@@ -9,6 +9,7 @@ import numpy as np
 from scipy.ndimage import correlate1d
 
 from ..arrays import Floats, Integers, Mask, norms, unit_vectors
+from ..space.neighbours import search_tree
 
 NODES_PER_REACH = 8
 
@@ -140,6 +141,9 @@ class Course:
         inner = self.at(self.nodes, stations)
         ends = (inner[:0], inner[:1]) if self.is_ring else (self.nodes[:1], self.nodes[-1:])
         return np.vstack([ends[0], inner, ends[1]])
+
+    def nearest_nodes(self, positions: Floats) -> Integers:
+        return search_tree(self.nodes).query(positions)[1]
 
     def locate(self, positions: Floats, node: Integers) -> tuple[Floats, Floats]:
         """The station beside each position, given its nearest node, and the offset from there."""

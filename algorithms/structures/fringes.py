@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..space.neighbours import search_tree
 from .claims import Line
 from .cloud import Cloud
 from .lines import REACH_WIDTHS, fit_stretches
@@ -30,5 +29,5 @@ def with_fringe(cloud: Cloud, line: Line, total: Floats) -> Line:
         density[at] += claim.density
         background[at] = np.minimum(background[at], claim.background)
     positions = cloud.positions[sites]
-    station = course.locate(positions, search_tree(course.nodes).query(positions)[1])[0]
+    station = course.locate(positions, course.nearest_nodes(positions))[0]
     return replace(line, sites=sites, density=density, background=background, station=station)

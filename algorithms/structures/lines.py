@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Integers, norms
-from ..space.neighbours import search_tree
 from .claims import LEAST_EVIDENCE, Line
 from .cloud import BALL, Cloud
 from .courses import NODES_PER_REACH, Course
@@ -94,7 +93,7 @@ class _Strip:
         self.cloud, self.corridor, self.stride = cloud, corridor, stride
         self.sides = cloud.dimension - 1
         positions = cloud.positions.take(sites, axis=0)
-        node = search_tree(course.nodes).query(positions)[1]
+        node = course.nearest_nodes(positions)
         station, offset = course.locate(positions, node)
         is_beside = course.is_ring | (np.abs(station - (len(course) - 1) / 2) < len(course) / 2)
         inside = np.flatnonzero(is_beside & (norms(offset) < corridor[node]))

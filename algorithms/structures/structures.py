@@ -36,9 +36,7 @@ class Structures:
     points: Integers
     width: Floats  # the standard deviation of the points about it
     length: Floats  # NaN for a sheet
-    lines: list[
-        Floats
-    ]  # the vertices of the centre line; a ring's last is its first, a sheet has none
+    lines: list[Floats]  # the centre line's vertices; a ring is closed, and a sheet has none
 
 
 def find_structures(

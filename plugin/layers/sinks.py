@@ -51,13 +51,14 @@ def copied_in_bulk(
 def write_features(
     job: Job, name: str, schema: Schema, make: Callable[[Progress], Batches], progress: Progress
 ) -> None:
-    batches, options = make(progress), []
     # A file's format may not hold every feature, so all are looked at before it is touched.
     if suffix := destination(job, name)[0].suffix.lower():
         features = list(chain.from_iterable(make(progress.part(0, 0.3))))
         refuse_loss(name, suffix, schema.fields, schema.shape, features)
         options = layer_options(suffix, schema.fields, features)
         batches = batched(iter(features), len(features), progress.part(0.3, 1))
+    else:
+        batches, options = make(progress), []
     sink = _open_sink(job, name, schema, options)
     with _whole_or_none(job, name):
         try:
